@@ -1,0 +1,1 @@
+"""Generated signatures: pen trajectories of invented writers and their forgers."""

@@ -1,0 +1,48 @@
+"""What Paraph says about a signature."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    REVIEW = "review"
+    REJECT = "reject"
+
+
+class Reason(StrEnum):
+    NO_SIGNATURE = "no_signature"
+    TOO_DARK = "image_too_dark"
+    TOO_COARSE = "image_too_coarse"
+    UNCERTAIN_MATCH = "uncertain_match"
+    SIGNATURE_MISMATCH = "signature_mismatch"
+    LIKE_KNOWN_FORGERY = "like_known_forgery"
+    HIGH_VALUE = "high_value"
+
+
+class Box(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class SignerVerdict:
+    """One signature on the image, and the signer whom it is most like."""
+
+    name: str
+    box: Box
+    score: float
+    decision: Decision
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Decision
+    score: float | None  # 0 to 1, higher is more genuine; None when there was nothing to score
+    reasons: tuple[Reason, ...]
+    box: Box | None  # in the image as given
+    signers: tuple[SignerVerdict, ...]
+    model: str
