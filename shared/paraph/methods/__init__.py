@@ -1,0 +1,1 @@
+"""The ways of verifying a signature, behind one contract."""

@@ -1,0 +1,36 @@
+from itertools import pairwise
+
+import pytest
+
+from paraph.classification.decision import Thresholds, decide, thresholds_for
+from paraph.methods.catalogue import load_method
+from paraph.settings import Settings
+
+ROW = Thresholds(1, reject_below=0.1, accept_from=0.8, strict_accept_from=0.9)
+
+
+@pytest.mark.parametrize(
+    ("score", "amount", "decision", "reasons"),
+    [
+        (0.05, None, "reject", ["signature_mismatch"]),
+        (0.1, None, "review", ["uncertain_match"]),
+        (0.8, 250_000, "accept", []),
+        (0.8, 250_001, "review", ["uncertain_match"]),
+        (0.9, 250_001, "accept", []),
+        (1.0, 1_000_001, "review", ["high_value"]),
+        (0.05, 1_000_001, "reject", ["signature_mismatch"]),
+        (float("nan"), None, "review", ["uncertain_match"]),
+    ],
+)
+def test_the_decision_tightens_with_the_amount(score, amount, decision, reasons):
+    assert decide(score, ROW, False, amount, Settings()) == (decision, tuple(reasons))
+
+
+@pytest.mark.parametrize("method", ["fused", "lr-bayes"])
+def test_the_shipped_thresholds_are_in_order_for_every_number_of_references(method):
+    table = load_method(method, Settings().model).thresholds
+    assert [thresholds_for(count, table).references for count in (1, 2, 4, 9, 50)] == [1, 2, 3, 5, 10]
+    for row in table:
+        assert all(
+            low <= high for low, high in pairwise([0, row.reject_below, row.accept_from, row.strict_accept_from, 1])
+        )
