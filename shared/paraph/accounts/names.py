@@ -1,0 +1,25 @@
+"""One spelling for each account, whichever way it comes in."""
+
+import re
+import unicodedata
+
+from paraph.errors import MalformedJob
+
+DEFAULT_SIGNER = "holder"
+MAX_NAME_LENGTH = 256
+_MICR_ACCOUNT = re.compile(r"(\d{9}):0*(\d+)", re.ASCII)
+
+
+def canonical_account(account: str) -> str:
+    """In `routing:number`, spaces, dashes and the number's leading zeros mean nothing. Other text is kept."""
+    account = checked_name(account, "account")
+    micr = _MICR_ACCOUNT.fullmatch(re.sub(r"[\s-]", "", account))
+    return f"{micr[1]}:{micr[2]}" if micr else account
+
+
+def checked_name(name: str, what: str) -> str:
+    if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+        raise MalformedJob(f"{what} must be text of 1 to {MAX_NAME_LENGTH} characters")
+    if re.search("[\ud800-\udfff\ufffd]", name):
+        raise MalformedJob(f"{what} is not valid UTF-8")
+    return unicodedata.normalize("NFC", name.strip())

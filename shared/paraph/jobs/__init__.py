@@ -1,0 +1,1 @@
+"""Jobs: their form on the wire, the ledger that tracks them, their stages, and the client."""

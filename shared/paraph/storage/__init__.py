@@ -1,0 +1,1 @@
+"""The store: S3, or a folder."""

@@ -1,0 +1,67 @@
+"""A store in an S3 bucket. Endpoint and credentials come from boto3's own settings."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError
+
+from paraph.errors import StoreUnavailable
+from paraph.sources import check_size
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+# boto3 would wait minutes for a hung endpoint. The ledger retries, so a stage gives up well inside its time limit.
+IMPATIENT = Config(connect_timeout=2, read_timeout=4, retries={"mode": "standard", "total_max_attempts": 2})
+
+
+class S3Store:
+    def __init__(self, bucket: str, prefix: str = "") -> None:
+        self.bucket = bucket
+        self.prefix = prefix.strip("/") + "/" if prefix.strip("/") else ""
+
+    @cached_property
+    def _client(self) -> "S3Client":
+        return boto3.session.Session().client("s3", config=IMPATIENT)
+
+    def get(self, key: str) -> bytes | None:
+        with self._reachable():
+            try:
+                reply = self._client.get_object(Bucket=self.bucket, Key=self.prefix + key)
+            except self._client.exceptions.NoSuchKey:
+                return None
+            with closing(reply["Body"]) as body:
+                check_size(reply["ContentLength"])
+                return body.read()
+
+    def put(self, key: str, data: bytes) -> None:
+        with self._reachable():
+            self._client.put_object(Bucket=self.bucket, Key=self.prefix + key, Body=data)
+
+    def delete(self, key: str) -> None:
+        with self._reachable():
+            self._client.delete_object(Bucket=self.bucket, Key=self.prefix + key)
+
+    def keys(self, prefix: str) -> Iterator[str]:
+        with self._reachable():
+            pages = self._client.get_paginator("list_objects_v2").paginate(
+                Bucket=self.bucket, Prefix=self.prefix + prefix
+            )
+            for page in pages:
+                yield from (entry["Key"].removeprefix(self.prefix) for entry in page.get("Contents", []))
+
+    def url(self, key: str) -> str:
+        return f"s3://{self.bucket}/{self.prefix}{key}"
+
+    @contextmanager
+    def _reachable(self) -> Iterator[None]:
+        # botocore's messages quote the key, which may hold an account number, so only the kind of failure is kept.
+        try:
+            yield
+        except (ClientError, BotoCoreError) as error:
+            kind = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
+            raise StoreUnavailable(f"the bucket {self.bucket} failed: {kind}") from None

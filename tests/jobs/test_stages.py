@@ -1,0 +1,135 @@
+"""The stages on a real Redis, stepped by hand so that a change can be placed between two of them."""
+
+import pytest
+from msgspec.structs import replace
+from structlog.testing import capture_logs
+
+from paraph.accounts.registry import Registry
+from paraph.errors import Cause, JobFailed, StoreUnavailable
+from paraph.jobs.client import Client
+from paraph.jobs.ledger import DUE, Wake
+from paraph.jobs.stages import Stages
+from paraph.jobs.wire import ENROLMENTS, JOBS, Stage
+from paraph.synthetic.samples import SampleSigner
+from paraph_workers.attempts import attempt
+from tests.support.images import BLANK
+
+
+class Stepper(Client):
+    """A client that does the service's work itself whenever it waits."""
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.stages = Stages(settings, self.ledger.redis)
+        self.registry = Registry(self.store, self.ledger.redis)
+
+    def run(self, job_id, until=None):
+        for stream in (JOBS, ENROLMENTS):
+            for entry, raw in self.ledger.redis.xrange(stream):
+                self.ledger.admit(stream, entry.decode(), {key.decode(): value.decode() for key, value in raw.items()})
+        wake = Wake(job_id, Stage(self.ledger.standing(job_id).stage), False)
+        while wake and wake.stage is not until:
+            wake = attempt(job_id, wake.stage, self.ledger, self.stages)
+
+    def end_pause(self, job_id):
+        assert self.ledger.standing(job_id).state == "waiting"
+        self.ledger.redis.zadd(DUE, {job_id: 0})
+        self.ledger.sweep()
+
+    def _wait(self, job_id, timeout, kind):
+        self.run(job_id)
+        return super()._wait(job_id, 0, kind)
+
+
+@pytest.fixture
+def service(redis, settings, references):
+    stepper = Stepper(settings)
+    stepper.enrol("acme", references)
+    return stepper
+
+
+def test_a_signer_removed_after_matching_does_not_pass(service, person):
+    service.enrol("acme", [SampleSigner(2).genuine()], signer="other")
+    genuine = person.genuine()
+    assert service.wait(service.submit("acme", genuine)).decision == "accept"
+    service.run(job_id := service.submit("acme", genuine), until=Stage.CLASSIFY)
+    service.registry.remove("acme", signer="holder")
+    verdict = service.wait(job_id)
+    assert (verdict.decision, verdict.signers[0].name) == ("reject", "other")
+
+
+def test_a_new_model_rebuilds_the_templates_and_restarts_jobs_in_flight(service, settings, person):
+    service.run(job_id := service.submit("acme", person.genuine()), until=Stage.MATCH)
+    service.stages = Stages(settings.model_copy(update={"method": "lr-bayes"}), service.ledger.redis)
+    service.run(job_id)
+    service.end_pause(job_id)
+    verdict = service.wait(job_id)
+    assert verdict.model.startswith("lr-bayes-")
+    assert verdict.score > 0.5
+
+
+def test_accounts_outlive_redis_and_damaged_templates(service, person):
+    image = person.genuine()
+    before = service.wait(service.submit("acme", image)).score
+    service.ledger.redis.flushall()
+    assert service.wait(service.submit("acme", image)).score == before
+    (bundle,) = (key for key in service.store.keys("_paraph/") if "/templates/" in key)
+    service.store.put(bundle, b"damaged")
+    service.ledger.redis.flushall()
+    assert service.wait(service.submit("acme", image)).score == before
+
+
+def test_a_worker_that_has_not_cached_an_account_reads_one_object(service, settings, person, monkeypatch):
+    service.run(job_id := service.submit("acme", person.genuine()), until=Stage.MATCH)
+    service.stages, reads = Stages(settings, service.ledger.redis), []
+    get = type(service.store).get
+    monkeypatch.setattr(type(service.store), "get", lambda store, key: reads.append(key) or get(store, key))
+    service.wait(job_id)
+    assert len(reads) == 1
+
+
+def test_the_same_image_counts_once_and_leaves_no_upload(service, references):
+    assert service.enrol("acme", [references[0], references[0]]).references == 5
+    assert not [key for key in service.store.keys("_paraph/") if "/uploads/" in key]
+
+
+def test_one_blank_reference_refuses_the_whole_enrolment(service, person):
+    with pytest.raises(JobFailed, match="image 2: cannot be a reference: no_signature"):
+        service.enrol("acme", [person.genuine(), BLANK])
+    assert len(service.registry.references("acme")) == 5
+
+
+def test_a_reference_found_to_be_forged_stops_vouching(service, references):
+    assert service.enrol("acme", references[:1], forged=True).references == 4
+    assert service.wait(service.submit("acme", references[0])).decision != "accept"
+
+
+def test_deleting_an_account_leaves_nothing_of_it(service, person):
+    service.wait(service.submit("acme", person.genuine()))
+    service.registry.delete("acme")
+    with pytest.raises(JobFailed) as caught:
+        service.wait(service.submit("acme", person.genuine()))
+    assert caught.value.cause == Cause.UNKNOWN_ACCOUNT
+    assert list(service.store.keys("_paraph/")) == []
+
+
+def test_a_record_from_a_newer_release_is_an_outage_and_not_an_unknown_account(service):
+    key = service.registry.references("acme")[0]
+    service.registry.add("acme", {key: replace(service.registry.read("acme", key), version=99)})
+    with pytest.raises(StoreUnavailable, match="newer"):
+        service.registry.read("acme", key)
+
+
+@pytest.mark.parametrize("error", [StoreUnavailable("down"), ValueError("account 12345678")])
+def test_a_passing_failure_is_tried_again_and_logs_no_account(service, person, monkeypatch, error):
+    def fail(_claim):
+        raise error
+
+    job_id = service.submit("acme", person.genuine())
+    with monkeypatch.context() as patch, capture_logs() as logs:
+        patch.setattr(service.stages, "match", fail)
+        service.run(job_id)
+    assert logs[-1]["log_level"] in ("warning", "error")
+    assert "12345678" not in str(logs)
+    service.end_pause(job_id)
+    assert service.wait(job_id).decision == "accept"
