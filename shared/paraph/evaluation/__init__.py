@@ -1,0 +1,1 @@
+"""Error rates on folders of labelled signatures."""

@@ -1,0 +1,1 @@
+"""Why a signature got its verdict, as numbers and as a picture."""

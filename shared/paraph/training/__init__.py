@@ -1,0 +1,1 @@
+"""Fitting the network, the fusion and the thresholds."""
