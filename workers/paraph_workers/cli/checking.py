@@ -1,0 +1,75 @@
+"""Commands that check a signature in this process."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from paraph_workers.cli.options import Amount, MethodName, Region, region_box, service, writing
+from paraph_workers.cli.output import VERDICT_COLUMNS, AsJson, complain, show
+from paraph_workers.threads import use_one_thread
+
+app = typer.Typer()
+
+Forgeries = Annotated[list[Path] | None, typer.Option("--forgery", help="A known forgery. May be repeated.")]
+
+
+@app.command()
+def verify(
+    image: Annotated[Path, typer.Argument(help="The signature in question.")],
+    references: Annotated[list[Path], typer.Option("--reference", "-r", help="A genuine signature. Give several.")],
+    forgeries: Forgeries = None,
+    method: MethodName = None,
+    amount: Amount = None,
+    region: Region = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check one image against reference images, with no servers.
+
+    Example: paraph verify cheque.tif -r card-1.tif -r card-2.tif -r card-3.tif
+    """
+    use_one_thread()
+    from paraph import in_process
+
+    signer = in_process.enrol([*references], [*(forgeries or ())])
+    verdict = in_process.verify(image, signer, method, amount=amount, region=region_box(region))
+    show([verdict], (*VERDICT_COLUMNS, "box", "model"), as_json)
+
+
+@app.command()
+def explain(
+    subject: Annotated[str, typer.Argument(metavar="IMAGE_OR_JOB", help="An image, or a finished job's id.")],
+    reference: Annotated[Path | None, typer.Argument(help="A genuine signature to compare an image with.")] = None,
+    references: Annotated[list[Path] | None, typer.Option("--reference", "-r", help="More of them.")] = None,
+    out: Annotated[Path, typer.Option("--out", "-o", help="The picture. It shows signatures.")] = Path("explanation.png"),
+    method: MethodName = None,
+    amount: Amount = None,
+    region: Region = None,
+    as_json: AsJson = False,
+) -> None:
+    """Draw why a signature got its verdict, and print the parts of its score.
+
+    Example: paraph explain cheque.tif card-1.tif, or for a job, paraph explain 7f3a
+    """
+    use_one_thread()
+    from paraph import in_process
+    from paraph.explaining.explanation import explain_image
+    from paraph.explaining.jobs import explain_job
+    from paraph.explaining.picture import draw
+
+    if given := [*([reference] if reference else ()), *(references or ())]:
+        explanation = explain_image(subject, in_process.enrol([*given]), method, amount, region_box(region))
+    elif Path(subject).is_file():
+        raise typer.BadParameter("give a reference to compare the image with")
+    else:
+        with service() as client:
+            explanation = explain_job(subject, client)
+    with writing(out):
+        draw(explanation).savefig(out, dpi=100)
+    for note in explanation.notes:
+        complain(note)
+    summary = {**vars(explanation.verdict), "parts": explanation.parts, "picture": str(out)}
+    show([summary], (*VERDICT_COLUMNS, "model", "picture"), as_json)
+    if not as_json:
+        print()
+        show(({"part": name, "log_odds": value} for name, value in explanation.parts.items()), ("part", "log_odds"), False, "")

@@ -1,0 +1,95 @@
+"""A tour of the whole service on generated signatures."""
+
+import os
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from paraph.errors import JobFailed
+from paraph_workers.cli.output import VERDICT_COLUMNS, show
+from paraph_workers.threads import use_one_thread
+
+if TYPE_CHECKING:
+    from paraph.jobs.client import Client
+
+app = typer.Typer()
+
+REFERENCES = 5
+START_LIMIT_S = 180  # The first import of the libraries is slow on a fresh machine.
+
+
+@app.command()
+def demo() -> None:
+    """Start everything, check generated signatures, retry a dead letter, and stop.
+
+    It runs in a temporary folder, and touches no Redis or store of yours.
+
+    Example: paraph demo
+    """
+    use_one_thread()
+    from paraph.jobs.client import Client
+    from paraph.jobs.wire import Stage
+    from paraph.settings import load_settings
+    from paraph_workers.embedded_redis import EmbeddedRedis
+    from paraph_workers.runner import LOOPS, running
+
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
+    with tempfile.TemporaryDirectory(prefix="paraph-demo-") as home:
+        for name in [name for name in os.environ if name.upper().startswith("PARAPH_")]:
+            del os.environ[name]
+        os.environ.update(PARAPH_HOME=str(Path(home)), PARAPH_LOG_LEVEL="error")
+        print("Starting Redis, intake, the sweeper, and a Celery worker for each of the four queues ...", flush=True)
+        workers = [("worker", "--queues", stage.value) for stage in Stage]
+        with EmbeddedRedis(load_settings()).running(), running([*workers, *LOOPS]):
+            _check_cheques(client := Client())
+            _retry_a_dead_letter(client)
+    print("\nStopped. These signatures are generated, so they say nothing of accuracy: see docs/accuracy.md.")
+
+
+def _check_cheques(client: "Client") -> None:
+    import numpy as np
+
+    from paraph.synthetic.samples import SampleSigner
+    from paraph.synthetic.writers import Forger
+
+    signers = {"021000021:1001": SampleSigner(1), "021000021:1002": SampleSigner(2)}
+    for account, signer in signers.items():
+        client.enrol(account, [signer.genuine() for _ in range(REFERENCES)], timeout=START_LIMIT_S)
+    print(f"Enrolled {len(signers)} accounts, with {REFERENCES} references each.\n")
+
+    jobs = []
+    for account, signer in signers.items():
+        cases = [
+            ("genuine", signer.genuine(), 12_500),
+            ("genuine, large amount", signer.genuine(), 5_000_000),
+            ("skilled forgery", signer.forged(Forger.OWN_HAND), 12_500),
+            ("someone else's", SampleSigner(3).genuine(), 12_500),
+            ("unsigned", np.full((150, 400), 255, np.uint8), 12_500),
+        ]
+        jobs += [(account, truth, amount, client.submit(account, image, amount)) for truth, image, amount in cases]
+    rows = [
+        {"account": account, "truth": truth, "amount": f"{amount / 100:,.2f}", **vars(client.wait(job_id))}
+        for account, truth, amount, job_id in jobs
+    ]
+    show(rows, ("account", "truth", "amount", *VERDICT_COLUMNS), as_json=False)
+
+
+def _retry_a_dead_letter(client: "Client") -> None:
+    from paraph.synthetic.samples import SampleSigner
+
+    account, signer = "021000021:1003", SampleSigner(4)
+    job_id = client.submit(account, signer.genuine(), job_id="early-cheque")
+    try:
+        client.wait(job_id)
+    except JobFailed:
+        print("\nA cheque that came before its account was enrolled is a dead letter:\n")
+    (letter,) = client.ledger.dead_letters()
+    show([letter], ("job_id", "generation", "stage", "cause"), as_json=False)
+    client.enrol(account, [signer.genuine() for _ in range(REFERENCES)])
+    client.ledger.retry(letter)
+    print("\nAfter enrolling the account and retrying, as `paraph dead-letters retry` does:\n")
+    show([client.wait(job_id)], ("job_id", "generation", *VERDICT_COLUMNS), as_json=False)

@@ -1,0 +1,107 @@
+"""Commands that run the service."""
+
+import os
+import socket
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from paraph.errors import BadSetting
+from paraph_workers.threads import use_one_thread
+
+if TYPE_CHECKING:
+    from paraph.settings import Settings
+
+app = typer.Typer()
+
+ALL_QUEUES = "preprocess,features,match,classify"
+CORES = min(os.cpu_count() or 1, 8)
+Concurrency = Annotated[int, typer.Option(min=1, help="Worker processes. Each uses one core.")]
+
+
+@app.command()
+def up(concurrency: Concurrency = CORES) -> None:
+    """Run the workers, intake and sweeper until stopped, with an embedded Redis if none is set.
+
+    Example: PARAPH_HOME=/var/lib/paraph paraph up
+    """
+    import structlog
+
+    from paraph_workers.embedded_redis import EmbeddedRedis
+    from paraph_workers.loop import stop_on_signals
+    from paraph_workers.runner import LOOPS, running
+
+    settings, stopping = _begin(), stop_on_signals()
+    with ExitStack() as stack:
+        embedded = None if settings.redis_url else stack.enter_context(EmbeddedRedis(settings).running())
+        _check(settings)
+        runner = stack.enter_context(running([("worker", "--concurrency", str(concurrency)), *LOOPS]))
+        structlog.get_logger().info("up", embedded_redis=bool(embedded), store=settings.store_address())
+        while not stopping.wait(1):
+            if embedded and embedded.process.poll() is not None:
+                embedded.start()
+            runner.restart_fallen()
+
+
+@app.command()
+def worker(
+    queues: Annotated[str, typer.Option(help="The queues to serve, with commas between.")] = ALL_QUEUES,
+    concurrency: Concurrency = 1,
+) -> None:
+    """Run one Celery worker. Jobs also need `paraph intake` and `paraph sweeper` running somewhere.
+
+    Example: paraph worker --queues match --concurrency 4
+    """
+    if unknown := set(queues.split(",")) - set(ALL_QUEUES.split(",")):
+        raise BadSetting(f"there is no queue {min(unknown)!r}; choose from {ALL_QUEUES}")
+    _check(_begin())
+    from paraph_workers.worker import app as celery
+
+    name = f"{queues.replace(',', '+')}.{os.getpid()}@{socket.gethostname()}"
+    alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    celery.worker_main(["--quiet", "worker", "-Q", queues, "-c", str(concurrency), "-n", name, *alone])
+
+
+@app.command()
+def intake() -> None:
+    """Move jobs from the streams into the ledger. Several may run.
+
+    Example: paraph intake
+    """
+    from paraph_workers.intake import take_in
+    from paraph_workers.loop import run_loop
+
+    run_loop("intake", take_in, _begin())
+
+
+@app.command()
+def sweeper() -> None:
+    """Wake jobs whose message or worker was lost. Several may run.
+
+    Example: paraph sweeper
+    """
+    from paraph_workers.loop import run_loop
+    from paraph_workers.sweeper import sweep
+
+    run_loop("sweeper", sweep, _begin())
+
+
+def _begin() -> "Settings":
+    from paraph.settings import load_settings
+    from paraph_workers.logs import configure_logging
+
+    use_one_thread()
+    settings = load_settings()
+    configure_logging(settings.log_level)
+    return settings
+
+
+def _check(settings: "Settings") -> None:
+    """A wrong setting stops the command now, where it would otherwise fail every job."""
+    from paraph.jobs.connection import connect, refuse_eviction
+    from paraph.jobs.stages import Stages
+
+    with connect(settings) as redis:
+        refuse_eviction(redis)
+        Stages(settings, redis)
