@@ -22,6 +22,7 @@ format: .venv/.lint
 
 bench: .venv/.test
 	$(BIN)/python -m benchmarks.stages $(DATA)
+	$(BIN)/python -m benchmarks.cheques
 	$(BIN)/python -m benchmarks.service $(DATA)
 
 $(BIN)/python:

@@ -68,7 +68,7 @@ def cpu_seconds(family: list[psutil.Process]) -> float:
 def measure(accounts: list[Account], folder: Path | None, redis: Redis, pids: dict[str, int]) -> None:
     client = paraph.Client()
     for account in accounts:
-        client.enrol(account.name, [*account.genuine[:REFERENCES]], timeout=180)
+        client.enrol(account.name, account.genuine[:REFERENCES], timeout=180)
     jobs = store_images(accounts, folder)
     families = {name: [parent := psutil.Process(pid), *parent.children()] for name, pid in pids.items()}
     before = {name: cpu_seconds(family) for name, family in families.items()}

@@ -90,7 +90,7 @@ def main() -> None:
     baseline = signet()
     with accounts_in(parser.parse_args().folder) as accounts:
         for account in accounts:
-            signer = paraph.enrol([*account.genuine[:REFERENCES]])
+            signer = paraph.enrol(account.genuine[:REFERENCES])
             paths = [*account.genuine[REFERENCES:][:QUESTIONED_OF_A_KIND], *account.forged[:QUESTIONED_OF_A_KIND]]
             for name in ("fused", "lr-bayes"):
                 time_method(name, signer, [path.read_bytes() for path in paths])

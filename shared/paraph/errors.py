@@ -10,6 +10,7 @@ class Cause(StrEnum):
     MISSING_IMAGE = "missing_image"
     IMAGE_NOT_ALLOWED = "image_not_allowed"
     UNKNOWN_ACCOUNT = "unknown_account"
+    AMBIGUOUS_ACCOUNT = "ambiguous_account"
     UNUSABLE_REFERENCE = "unusable_reference"
     MALFORMED_JOB = "malformed_job"
     JOB_ID_CONFLICT = "job_id_conflict"
@@ -47,6 +48,10 @@ class UnknownAccount(BadInput):
     cause = Cause.UNKNOWN_ACCOUNT
 
 
+class AmbiguousAccount(BadInput):
+    cause = Cause.AMBIGUOUS_ACCOUNT
+
+
 class UnusableReference(BadInput):
     cause = Cause.UNUSABLE_REFERENCE
 
@@ -68,6 +73,10 @@ class BadSetting(ParaphError):
 
 
 class BadDataset(ParaphError):
+    pass
+
+
+class BadCashLetter(ParaphError):
     pass
 
 

@@ -1,6 +1,7 @@
 """Enrol and verify in the caller's own process, with no servers."""
 
 import numbers
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from paraph import pipeline
@@ -30,7 +31,7 @@ class Signer:
         return self._profiles[method.template_version]
 
 
-def enrol(references: list[ImageSource], forgeries: list[ImageSource] | None = None) -> Signer:
+def enrol(references: Sequence[ImageSource], forgeries: Sequence[ImageSource] | None = None) -> Signer:
     """Each image is a path, a file's bytes or an array. The same image twice counts once; a blank one is refused."""
     references, forgeries = as_list(references), as_list([] if forgeries is None else forgeries)
     pipeline.check_reference_count(len(references), len(forgeries))
@@ -61,7 +62,7 @@ def verify(
     return pipeline.classify(matched, chosen, amount, settings)
 
 
-def _distinct(images: list[ImageSource], role: str) -> dict[str, Signature]:
+def _distinct(images: Sequence[ImageSource], role: str) -> dict[str, Signature]:
     """In the order of their digests, as an account keeps them, so that the order given changes no score."""
     found = {}
     for number, image in enumerate(images, 1):

@@ -1,7 +1,7 @@
 """The forms in which a caller may give an image, and the limits on its size."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -54,7 +54,7 @@ def naming(name: str) -> Iterator[None]:
         raise type(error)(f"{name}: {error}") from None
 
 
-def as_list(sources: "ImageSource | list[ImageSource] | tuple[ImageSource, ...]") -> "list[ImageSource]":
+def as_list(sources: "ImageSource | Iterable[ImageSource]") -> "list[ImageSource]":
     """One image where a list is expected would otherwise be taken apart into letters, bytes or rows."""
     single = isinstance(sources, str | os.PathLike | bytes | bytearray | memoryview) or hasattr(sources, "ndim")
     return [sources] if single else list(sources)  # type: ignore[arg-type, list-item]

@@ -14,7 +14,9 @@ class Decision(StrEnum):
 class Reason(StrEnum):
     NO_SIGNATURE = "no_signature"
     TOO_DARK = "image_too_dark"
+    TOO_FAINT = "image_too_faint"
     TOO_COARSE = "image_too_coarse"
+    CLIPPED = "image_clipped"
     UNCERTAIN_MATCH = "uncertain_match"
     SIGNATURE_MISMATCH = "signature_mismatch"
     LIKE_KNOWN_FORGERY = "like_known_forgery"

@@ -25,7 +25,7 @@ def admit(ledger, job_id="a", **more):
 
 
 def result_of(claim):
-    return Result(Decision.REVIEW, None, (), None, (), "m", claim.job_id, claim.generation, claim.fields)
+    return Result(Decision.REVIEW, None, (), None, (), "m", claim.job_id, claim.generation, "acme", claim.fields)
 
 
 def sweep_later(ledger):

@@ -5,8 +5,9 @@ import torch
 from paraph.errors import BadSetting
 from paraph.evaluation.dataset import load_dataset
 from paraph.features.canvas import lay_out
-from paraph.features.patches import PatchDescriber
+from paraph.features.patches import describe_patches
 from paraph.imaging.ink import binarise
+from paraph.inference import Network
 from paraph.matching.dense import match_patches
 from paraph.methods.model_files import NETWORK
 from paraph.settings import Settings
@@ -27,7 +28,7 @@ def test_training_and_verifying_measure_the_same_distance(person):
     )
     descriptors, weights, _ = from_onnx(SHIPPED).eval()(pixels, points)
     trained = log_distances(descriptors, weights, points, np.array([0]), np.array([1])).item()
-    ours, theirs = map(PatchDescriber(to_onnx(from_onnx(SHIPPED))).describe, canvases)
+    ours, theirs = (describe_patches(each, Network(to_onnx(from_onnx(SHIPPED)))) for each in canvases)
     assert match_patches(ours, [theirs]).log_distances[0] == pytest.approx(trained, abs=1e-3)
     assert len(SHIPPED) < 5_000_000
 
@@ -53,7 +54,11 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
                 steps_run.append(step)
                 yield step
 
-        return to_onnx(descend(from_onnx(SHIPPED), lambda rng: make_batch([], rng), 2, ranking_loss, recipe, tmp_path / name, progress))
+        return to_onnx(
+            descend(
+                from_onnx(SHIPPED), lambda rng: make_batch([], rng), 2, ranking_loss, recipe, tmp_path / name, progress
+            )
+        )
 
     whole = run("whole")
     with pytest.raises(KeyboardInterrupt):

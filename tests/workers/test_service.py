@@ -43,6 +43,7 @@ def test_a_plain_producer_gets_the_verdict_that_the_library_gives(service):
         "box": list(expected.box),
         "signers": [signer],
         "model": expected.model,
+        "account": service.account,
         "job": fields,
         "version": 1,
     }

@@ -3,7 +3,6 @@
 import sys
 
 from celery import Celery
-from kombu import Queue
 
 from paraph.jobs.ledger import Wake
 from paraph.jobs.wire import Stage
@@ -31,7 +30,7 @@ def create_app(settings: Settings) -> Celery:
             "socket_keepalive": True,
         },
         accept_content=["json"],
-        task_queues=[Queue(stage.value, routing_key=stage.value) for stage in Stage],
+        task_queues={stage.value: {"routing_key": stage.value} for stage in Stage},
         task_default_queue=Stage.PREPROCESS.value,
         task_acks_late=True,
         task_ignore_result=True,

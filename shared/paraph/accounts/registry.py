@@ -5,29 +5,23 @@
     _paraph/accounts/<account>/signers/<signer>/genuine/<id>, .../forged/<id>
     _paraph/accounts/<account>/templates/<version>   derived; see profiles.py
 
-Names appear in keys only as hashes, so any text is safe and no access log holds an account number. A reference is
-named by its content, so two enrolments at once cannot lose one, even where the store ignores conditional writes.
+Names appear in keys only as hashes. A reference is named by its content, so two enrolments at once cannot lose one,
+even where the store ignores conditional writes.
 """
 
-import hashlib
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
-import msgspec
 from redis import Redis
 
-from paraph.errors import NotFound, StoreUnavailable, UnknownAccount
+from paraph.errors import AmbiguousAccount, NotFound, UnknownAccount
+from paraph.storage.records import Record, hashed, read_record, write_record
 from paraph.storage.store import Store
 from paraph.verdict import Box
 
 ACCOUNTS = "_paraph/accounts/"
-FORMAT_VERSION = 1
-
-
-class Record(msgspec.Struct, frozen=True, kw_only=True):
-    version: int = FORMAT_VERSION
 
 
 class Name(Record, frozen=True):
@@ -43,13 +37,6 @@ class ReferenceKey(NamedTuple):
     signer: str
     forged: bool
     reference_id: str
-
-
-StoredRecord = TypeVar("StoredRecord", bound=Record)
-
-
-def hashed(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:32]
 
 
 def account_prefix(account: str) -> str:
@@ -72,25 +59,43 @@ class Registry:
     def accounts(self) -> Iterator[str]:
         for key in self.store.keys(ACCOUNTS):
             if key.endswith("/account"):
-                yield self._read(key, Name).name
+                yield read_record(self.store, key, Name).name
+
+    def declare(self, account: str) -> None:
+        """Put an account on the bank's list, with or without references."""
+        write_record(self.store, account_prefix(account) + "account", Name(account))
+
+    def choose(self, readings: Sequence[str]) -> str:
+        """The one reading of a MICR line that is on the bank's list. A cheque is never checked against a guess."""
+        if len(readings) == 1:
+            return readings[0]
+        listed = [each for each in readings if self.store.get(account_prefix(each) + "account") is not None]
+        if len(listed) == 1:
+            return listed[0]
+        if listed:
+            raise AmbiguousAccount("the MICR line can be read in two ways, and both accounts exist; submit it by hand")
+        raise UnknownAccount("the MICR line can be read in two ways, and neither account is enrolled or listed")
 
     def references(self, account: str) -> list[ReferenceKey]:
         prefix = account_prefix(account) + "signers/"
         parts = [key.removeprefix(prefix).split("/") for key in self.store.keys(prefix)]
         found = [part for part in parts if len(part) == 3]
-        names = {signer: self._read(f"{prefix}{signer}/name", Name).name for signer in {part[0] for part in found}}
+        names = {
+            signer: read_record(self.store, f"{prefix}{signer}/name", Name).name
+            for signer in {part[0] for part in found}
+        }
         return sorted(ReferenceKey(names[signer], kind == "forged", name) for signer, kind, name in found)
 
     def read(self, account: str, key: ReferenceKey) -> Reference:
-        return self._read(_reference_key(account, key), Reference)
+        return read_record(self.store, _reference_key(account, key), Reference)
 
     def add(self, account: str, references: dict[ReferenceKey, Reference]) -> None:
         with self._changing(account):
-            self._write(account_prefix(account) + "account", Name(account))
+            self.declare(account)
             for signer in {key.signer for key in references}:
-                self._write(_signer_prefix(account, signer) + "name", Name(signer))
+                write_record(self.store, _signer_prefix(account, signer) + "name", Name(signer))
             for key, reference in references.items():
-                self._write(_reference_key(account, key), reference)
+                write_record(self.store, _reference_key(account, key), reference)
                 # The later label holds: an image found to be forged must stop vouching for its forger.
                 self.store.delete(_reference_key(account, key._replace(forged=not key.forged)))
 
@@ -129,18 +134,6 @@ class Registry:
     def _delete_all(self, keys: Iterable[str]) -> None:
         for key in list(keys):
             self.store.delete(key)
-
-    def _write(self, key: str, record: Record) -> None:
-        self.store.put(key, msgspec.msgpack.encode(record))
-
-    def _read(self, key: str, kind: type[StoredRecord]) -> StoredRecord:
-        try:
-            record = msgspec.msgpack.decode(self.store.get(key) or b"", type=kind)
-        except msgspec.DecodeError:
-            raise StoreUnavailable(f"the record {key} is missing or damaged") from None
-        if record.version > FORMAT_VERSION:
-            raise StoreUnavailable(f"the record {key} was written by a newer Paraph; upgrade this one")
-        return record
 
 
 def _revision_key(account: str) -> str:

@@ -21,8 +21,8 @@ def explain_job(job_id: str, client: Client) -> Explanation:
     with naming(job.image):
         image = Images(client.store, load_settings().image_urls).fetch(job.image)
     signers: dict[str, Signer] = {}
-    for key in registry.references(job.account):
-        stored, signer = registry.read(job.account, key), signers.setdefault(key.signer, Signer([], []))
+    for key in registry.references(recorded.account):
+        stored, signer = registry.read(recorded.account, key), signers.setdefault(key.signer, Signer([], []))
         signature = pipeline.reference_signature(stored.image, stored.region)
         (signer.forgeries if key.forged else signer.references).append(signature)
     if not (signers := {name: signer for name, signer in signers.items() if signer.references}):

@@ -23,7 +23,8 @@ def draw(explanation: Explanation) -> Figure:
     figure.suptitle("   ".join([verdict.decision.upper(), score, *verdict.reasons]), fontsize=15)
     figure.supxlabel("\n".join([*explanation.notes, f"model {verdict.model}"]), fontsize=9)
     if explanation.strokes:
-        top, bottom = figure.subfigures(2, 1)
+        grid = figure.add_gridspec(2, 1)
+        top, bottom = map(figure.add_subfigure, (grid[0], grid[1]))
         left, right = top.subplots(1, 2, width_ratios=[3, 2])
         _draw_strokes(left, explanation.strokes)
         _draw_parts(right, explanation.parts)

@@ -1,21 +1,76 @@
-"""From a scan to the signatures on it."""
+"""From a scan, of a whole cheque or of a cropped signature, to the signatures on it."""
 
 import cv2
 import numpy as np
 
 from paraph.arrays import Grey
 from paraph.errors import MalformedJob
+from paraph.imaging.cheques.page import Page, mapped_box, straighten
+from paraph.imaging.cheques.signing_area import search_zone, signatures_in
+from paraph.imaging.cheques.type_rows import MIN_PRINTED_GLYPHS, find_type, is_cheque, is_upside_down
 from paraph.imaging.decoding import Scan
 from paraph.imaging.ink import binarise, bounding_box, crop, median_filter
 from paraph.imaging.signature import Findings, Signature, unfit_to_judge, without_specks
 from paraph.verdict import Box, Reason
 
+MIN_CHEQUE_PX = 300  # Along its length. Below this no print can be made out.
+MIN_JUDGED_CHEQUE_PX = 560  # About 100 dpi.
+MIN_CONTRAST = 0.15
+MAX_ZONE_INK = 0.3
+MIN_CHEQUE_ASPECT = 1.7  # A narrower page has lost an end.
+MAX_SIGNATURES = 4
+MIN_SHARE_OF_LARGEST = 0.2  # Less ink than this beside a signature is initials or a stray mark.
+
 
 def find_signatures(scan: Scan, region: Box | None = None) -> Findings:
     height, width = scan.pixels.shape
-    region = region or Box(0, 0, width, height)
-    if not (0 <= region.x < width and 0 <= region.y < height and region.width > 0 and region.height > 0):
+    if region and not (0 <= region.x < width and 0 <= region.y < height and region.width > 0 and region.height > 0):
         raise MalformedJob(f"the region lies outside the image, which is {width} by {height} pixels")
+    if page := _as_cheque(scan):
+        return _on_cheque(page, scan, region)
+    return _cropped(scan, region or Box(0, 0, width, height))
+
+
+def _as_cheque(scan: Scan) -> Page | None:
+    if max(scan.pixels.shape) < MIN_CHEQUE_PX or _has_few_marks(scan.pixels):
+        return None
+    page = straighten(scan)
+    found = find_type(page.ink)
+    if not is_cheque(found, page.ink.shape[0]):
+        return None
+    return page.upside_down() if is_upside_down(found, page.ink.shape[0]) else page
+
+
+def _has_few_marks(pixels: Grey) -> bool:
+    """A quick way out for most cropped signatures. A large image is always looked at properly."""
+    return pixels.size < 200_000 and cv2.connectedComponents(binarise(pixels))[0] <= 2 * MIN_PRINTED_GLYPHS
+
+
+def _on_cheque(page: Page, scan: Scan, region: Box | None) -> Findings:
+    height, width = page.ink.shape
+    zone = mapped_box(region, np.linalg.inv(page.to_image), page.ink.shape) if region else search_zone(page.ink)
+    flaws = {
+        Reason.TOO_COARSE: max(mapped_box(Box(0, 0, width, height), page.to_image, scan.pixels.shape)[2:])
+        < MIN_JUDGED_CHEQUE_PX,
+        Reason.TOO_FAINT: page.contrast < MIN_CONTRAST,
+        Reason.TOO_DARK: cv2.countNonZero(crop(page.ink, zone)) > MAX_ZONE_INK * zone.width * zone.height,
+        Reason.CLIPPED: not region and width < MIN_CHEQUE_ASPECT * height,
+    }
+    if flaw := next((reason for reason, holds in flaws.items() if holds), None):
+        return Findings([], flaw)
+
+    found = [(ink, box) for ink, box in signatures_in(page.ink, zone, anywhere=bool(region)) if not unfit_to_judge(ink)]
+    largest = max((cv2.countNonZero(ink) for ink, _ in found), default=0)
+    found = [(ink, box) for ink, box in found if cv2.countNonZero(ink) >= MIN_SHARE_OF_LARGEST * largest][
+        :MAX_SIGNATURES
+    ]
+    whole = [(ink, box) for ink, box in found if box.x + box.width < width - 1 and box.y + box.height < height - 1]
+    if not whole:
+        return Findings([], Reason.CLIPPED if found else Reason.NO_SIGNATURE)
+    return Findings([Signature.of(ink, mapped_box(box, page.to_image, scan.pixels.shape)) for ink, box in whole])
+
+
+def _cropped(scan: Scan, region: Box) -> Findings:
     ink = without_specks(median_filter(binarise(_square_pixels(crop(scan.pixels, region), scan.pixel_aspect))))
     if (box := bounding_box(ink)) is None:
         return Findings([], Reason.NO_SIGNATURE)

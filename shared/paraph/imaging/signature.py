@@ -8,6 +8,7 @@ import numpy as np
 
 from paraph.arrays import Mask
 from paraph.imaging.ink import stroke_length
+from paraph.imaging.marks import find_marks
 from paraph.verdict import Box, Reason
 
 MAX_AREA_PX = 400_000  # Larger ink is shrunk. At 200 dpi, few signatures reach half of this.
@@ -50,15 +51,14 @@ class Findings:
 
 def without_specks(ink: Mask) -> Mask:
     """Keep the writing and the dots close to it, and leave out dust further off."""
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(ink)
-    if count == 1:
+    marks = find_marks(ink)
+    if not len(marks.areas):
         return ink
-    starts, ends, areas = stats[1:, :2], stats[1:, :2] + stats[1:, 2:4], stats[1:, 4]
-    large = areas >= min(SPECK_SHARE * areas.sum(), areas.max())
-    first, last = starts[large].min(axis=0), ends[large].max(axis=0)
+    large = marks.areas >= min(SPECK_SHARE * marks.areas.sum(), marks.areas.max())
+    first, last = marks.starts[large].min(axis=0), marks.ends[large].max(axis=0)
     reach = SPECK_REACH * np.hypot(*(last - first))
-    near = ((ends > first - reach) & (starts < last + reach)).all(axis=1)
-    return ink if near.all() else np.append(False, near).view(np.uint8)[labels]
+    near = ((marks.ends > first - reach) & (marks.starts < last + reach)).all(axis=1)
+    return ink if near.all() else np.append(False, near).view(np.uint8).take(marks.labels)
 
 
 def unfit_to_judge(ink: Mask) -> Reason | None:

@@ -5,6 +5,7 @@ import json
 import re
 import time
 import uuid
+from collections.abc import Sequence
 from typing import TypeVar
 
 import msgspec
@@ -33,7 +34,7 @@ class Client:
     def enrol(
         self,
         account: str,
-        images: list[ImageSource],
+        images: Sequence[ImageSource],
         *,
         signer: str = DEFAULT_SIGNER,
         forged: bool = False,
@@ -47,7 +48,7 @@ class Client:
         )
         wire.parse_enrolment(fields | {"images": json.dumps(["unsent"] * len(images))})
         fields["images"] = json.dumps(upload_references(self.store, canonical_account(account), images))
-        self._add(wire.ENROLMENTS, fields)
+        self.add(wire.ENROLMENTS, fields)
         try:
             return self._wait(fields["job_id"], timeout, wire.Enrolled)
         except JobFailed as error:
@@ -74,14 +75,15 @@ class Client:
         details = _fields(amount=amount, serial=serial, date=date, batch=batch, region=region, metadata=metadata)
         fields = {"job_id": job_id, "account": canonical_account(account), **details}
         wire.parse_verification(fields | {"image": "unsent"})
-        self._add(wire.URGENT_JOBS if urgent else wire.JOBS, fields | {"image": upload_cheque(self.store, image)})
+        self.add(wire.URGENT_JOBS if urgent else wire.JOBS, fields | {"image": upload_cheque(self.store, image)})
         return job_id
 
     def wait(self, job_id: str, timeout: float = 30) -> wire.Result:
         """The verdict. Raises JobFailed if the job became a dead letter, and WaitTimeout if it has not ended."""
         return self._wait(job_id, timeout, wire.Result)
 
-    def _add(self, stream: str, fields: wire.Fields) -> None:
+    def add(self, stream: str, fields: wire.Fields) -> None:
+        """Add an entry as it is, as any other producer would."""
         with reaching_redis():
             self.ledger.redis.xadd(stream, fields)  # type: ignore[arg-type]
 

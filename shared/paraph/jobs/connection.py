@@ -38,6 +38,6 @@ def read_stream(redis: Redis, stream: str) -> Iterator[bytes]:
 
 def refuse_eviction(redis: Redis) -> None:
     with reaching_redis():
-        memory = cast(dict[str, Any], redis.info("memory"))
+        memory = redis.info("memory")
     if memory.get("maxmemory_policy", "noeviction") != "noeviction":
         raise BadSetting("this Redis deletes keys when it is full, which loses jobs; set maxmemory-policy noeviction")

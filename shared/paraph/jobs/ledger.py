@@ -112,7 +112,7 @@ class Ledger:
         return bool(self._run("drop", letter.letter_id, letter.generation, self._keep_ms))
 
     def in_flight(self) -> int:
-        return cast(int, self.redis.zcard(DUE))
+        return self.redis.zcard(DUE)
 
     def standing(self, job_id: str) -> Standing:
         values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), ["state", "stage", "outcome"]))

@@ -1,7 +1,7 @@
 """Each stage of a job: read what the last one left, call the library, and say what comes next."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -32,8 +32,9 @@ class Stamp:
     """Who made a stage's output, and from what."""
 
     model: str
-    revision: str = ""
     image_hashes: tuple[str, ...] = ()
+    account: str = ""
+    revision: str = ""
     version: int = HANDOVER_VERSION
 
 
@@ -87,8 +88,9 @@ class Stages:
         given = self._receive(claim, Handover[pipeline.Described])
         if claim.stream == ENROLMENTS:
             return pack(Handover(given.stamp, self._enrol(claim, given)))
-        bundle = self._profiles.current(parse_verification(claim.fields).account)
-        stamp = Stamp(given.stamp.model, bundle.revision, given.stamp.image_hashes)
+        account = self._registry.choose(parse_verification(claim.fields).accounts)
+        bundle = self._profiles.current(account)
+        stamp = replace(given.stamp, account=account, revision=bundle.revision)
         return pack(Handover(stamp, pipeline.match(given.content, bundle.profiles, self.method)))
 
     def classify(self, claim: Claim) -> Result | Enrolled:
@@ -96,9 +98,12 @@ class Stages:
             return self._receive(claim, Handover[Enrolled]).content
         job, given = parse_verification(claim.fields), self._receive(claim, Handover[pipeline.Matched])
         verdict = pipeline.classify(given.content, self.method, job.amount, self._settings)
-        if self._registry.revision(job.account) != given.stamp.revision:
+        account = given.stamp.account
+        if self._registry.revision(account) != given.stamp.revision:
             raise AccountChanged
-        return Result(**vars(verdict), job_id=claim.job_id, generation=claim.generation, job=claim.fields)
+        return Result(
+            **vars(verdict), job_id=claim.job_id, generation=claim.generation, account=account, job=claim.fields
+        )
 
     def tidy(self, claim: Claim) -> None:
         """Delete a finished enrolment's uploads. Any sooner, and a job that starts again would miss them."""

@@ -29,7 +29,7 @@ def stopped_loops(redis: Redis) -> list[str]:
 
 def queues(redis: Redis) -> list[Queue]:
     """The intake streams, then each stage's unfinished jobs as the ledger has them, then the outcomes."""
-    seconds, microseconds = cast(tuple[int, int], redis.time())
+    seconds, microseconds = redis.time()
     now_ms = seconds * 1000 + microseconds // 1000
 
     def age(milliseconds: list[int]) -> float | None:
@@ -37,7 +37,7 @@ def queues(redis: Redis) -> list[Queue]:
 
     def stream(name: str) -> Queue:
         oldest = [int(entry_id.split(b"-")[0]) for entry_id, _ in cast(list[Any], redis.xrange(name, count=1))]
-        return Queue(name, cast(int, redis.xlen(name)), age(oldest))
+        return Queue(name, redis.xlen(name), age(oldest))
 
     reads = redis.pipeline(transaction=False)
     for job_id in cast(list[bytes], redis.zrange(DUE, 0, -1)):

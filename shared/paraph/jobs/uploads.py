@@ -2,6 +2,7 @@
 
 import hashlib
 import uuid
+from collections.abc import Sequence
 
 from paraph.accounts.registry import account_prefix
 from paraph.sources import ImageSource, name_of, naming, read_bytes
@@ -21,7 +22,7 @@ def upload_cheque(store: Store, image: ImageSource) -> str:
     return _put(store, INCOMING + hashlib.sha256(data).hexdigest(), data)
 
 
-def upload_references(store: Store, account: str, images: list[ImageSource]) -> list[str]:
+def upload_references(store: Store, account: str, images: Sequence[ImageSource]) -> list[str]:
     """All are read before any is stored, so that a wrong path leaves nothing behind."""
     contents = [image if isinstance(image, str) and image.startswith(S3) else _read(image) for image in images]
     prefix = uploads_prefix(account)

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import msgspec
 
 from paraph.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
-from paraph.errors import MalformedJob
+from paraph.errors import MalformedJob, MissingImage
 from paraph.verdict import Box, Verdict
 
 JOBS = "paraph:jobs"
@@ -35,7 +35,7 @@ class Stage(StrEnum):
 
 @dataclass(frozen=True)
 class Verification:
-    account: str
+    accounts: tuple[str, ...]  # one, or the two readings of a MICR line
     image: str
     amount: int | None
     region: Box | None
@@ -54,6 +54,7 @@ class Enrolment:
 class Result(Verdict):
     job_id: str
     generation: int
+    account: str  # the one that it was checked against, in its canonical spelling
     job: Fields
     version: int = WIRE_VERSION
 
@@ -87,7 +88,9 @@ def is_job_id(text: str) -> bool:
 
 
 def parse_verification(fields: Fields) -> Verification:
-    optional = {"amount", "serial", "date", "batch", "region", "kind", "metadata"}
+    if problem := fields.get("problem"):
+        raise (MalformedJob if fields.get("image") else MissingImage)(problem)
+    optional = {"amount", "serial", "date", "batch", "region", "kind", "metadata", "other_account"}
     given = _checked(fields, {"job_id", "account", "image"}, optional)
     if given.get("kind", "verify") != "verify":
         raise MalformedJob("kind must be verify")
@@ -98,7 +101,8 @@ def parse_verification(fields: Fields) -> Verification:
     except msgspec.ValidationError:
         raise MalformedJob("date must be YYYY-MM-DD") from None
     amount = int(given["amount"]) if "amount" in given else None
-    return Verification(canonical_account(given["account"]), _url(given["image"]), amount, _region(given))
+    accounts = {canonical_account(given[name]): None for name in ("account", "other_account") if name in given}
+    return Verification(tuple(accounts), _url(given["image"]), amount, _region(given))
 
 
 def parse_enrolment(fields: Fields) -> Enrolment:

@@ -10,8 +10,9 @@ from paraph.classification.decision import Thresholds
 from paraph.classification.fusion import Fusion, fuse
 from paraph.classification.measures import LR_ON_PATCHES, MEASURES, PARTS, measure
 from paraph.features.canvas import lay_out
-from paraph.features.patches import PatchDescriber
+from paraph.features.patches import describe_patches
 from paraph.features.template import Template
+from paraph.inference import Network
 from paraph.matching.dense import match_patches, shortlist
 from paraph.matching.lr.matcher import match_pair
 from paraph.methods.contract import Comparison, Inspection, Profile
@@ -19,9 +20,9 @@ from paraph.methods.model_files import NETWORK, Figures, named, read_figures, re
 
 NAME = "fused"
 # Two scans of one signature are closer than this, and two signatures hardly ever.
-DUPLICATE_LOG_DISTANCE = -2.6
+DUPLICATE_LOG_DISTANCE = -2.8
 MAX_OWN_COMPARISONS = 20
-ALIKE_TO_UNLIKE = (0.25, 0.6)  # The patch costs that a picture's colours span.
+ALIKE_TO_UNLIKE = (0.17, 0.45)  # The patch costs that a picture's colours span.
 
 
 class FusedFigures(Figures, frozen=True):
@@ -34,14 +35,14 @@ class Fused:
         self.model = named(NAME, network, figures)
         self.template_version = named(NAME, network)
         self.thresholds: Sequence[Thresholds] = figures.thresholds
-        self._describer = PatchDescriber(network)
+        self._network = Network(network)
 
     @classmethod
     def load(cls, folder: Path) -> "Fused":
         return cls(read_file(folder, NETWORK), read_figures(folder, NAME, FusedFigures))
 
     def describe(self, ink: Mask) -> Template:
-        return self._describer.describe(lay_out(ink))
+        return describe_patches(lay_out(ink), self._network)
 
     def profile(self, references: list[Template], forgeries: list[Template]) -> Profile:
         # A second scan of one signature is no second reference: it would pass for a very steady hand.
@@ -76,9 +77,7 @@ class Fused:
     def inspect(self, questioned: Template, reference: Template) -> Inspection:
         dense = match_patches(questioned, [reference])
         matches = match_pair(questioned.keypoints, reference.keypoints, LR_ON_PATCHES)
-        return Inspection(
-            -float(dense.log_distances[0]), matches, np.interp(dense.costs[0, 0], ALIKE_TO_UNLIKE, (0, 1))
-        )
+        return Inspection(-float(dense.log_distances[0]), matches, np.interp(dense.costs[0], ALIKE_TO_UNLIKE, (0, 1)))
 
 
 def _nearest(questioned: Template, others: list[Template]) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from paraph.arrays import Grey
+from paraph.synthetic.cheques import Cheque, write_cheque
 from paraph.synthetic.scanning import Pen, scan
 from paraph.synthetic.writers import Forger, Writer
 
@@ -33,6 +34,13 @@ class SampleSigner:
 
     def forged(self, forger: Forger = Forger.OWN_HAND) -> bytes:
         return as_group4(self.pixels(forger))
+
+    def cheque(self, *signatures: Grey, stacked: bool = False) -> Cheque:
+        """A whole cheque that bears these signatures, if any. Its other fields hold this person's own hand."""
+        return write_cheque(signatures, [self.pixels()], self.rng, stacked)
+
+    def cheque_file(self, *signatures: Grey) -> bytes:
+        return as_group4(self.cheque(*signatures).bitonal())
 
 
 def write_dataset(folder: Path, writers: int, genuine: int, forged: int) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from paraph.synthetic.plan import Plan, Sketch
 
 # The movements of joined handwriting, as (x, y, bend) from the end of the letter before.
-CURSIVE_MOVES = {
+CURSIVE_MOVES: dict[str, list[tuple[float, float, float]]] = {
     "small loop": [(0.8, 0.8, 1.1), (0.3, 0.8, 2.4), (0.7, 0, 1.5)],
     "tall loop": [(0.9, 2.3, 1.0), (0.35, 2.1, 2.2), (0.6, 0, 0.8)],
     "cusp": [(0.55, 1, 1.1), (0.65, 0, 0.7)],

@@ -50,12 +50,10 @@ def make_batch(people: Sequence[Person], rng: np.random.Generator) -> tuple[Floa
     # A small set is met more often than its size alone would have it.
     sizes = Counter(person.group for person in usable)
     chances = np.array([sizes[person.group] ** -0.7 for person in usable])
-    real = (
-        rng.choice(len(usable), min(REAL_WRITERS, len(usable)), replace=False, p=chances / chances.sum())
-        if usable
-        else []
-    )
-    groups = [real_group(usable[index], people, rng) for index in real]
+    groups = []
+    if usable:
+        chosen = rng.choice(len(usable), min(REAL_WRITERS, len(usable)), replace=False, p=chances / chances.sum())
+        groups = [real_group(usable[index], people, rng) for index in chosen]
     groups += [generated_group(rng) for _ in range(WRITERS - len(groups))]
     return lay_out_batch([image for group in groups for image in group], rng)
 

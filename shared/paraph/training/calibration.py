@@ -27,18 +27,17 @@ class Targets:
     """The defaults are about half the product's firm limits, which must also hold on writers unlike these."""
 
     skilled_accepted: float = 0.018
-    random_accepted: float = 0.0003
+    random_accepted: float = 0.0005
     genuine_rejected: float = 0.008
 
 
 def fit_thresholds(trials: Sequence[Trial], method: Method, targets: Targets) -> list[Thresholds]:
     """Each rate is met in the worse of the conditions that the trials hold."""
-    table = []
+    table, strangers = [], _stranger_floor(trials, method, targets)
     for count, own in _by_count(trials).items():
         conditions = [
             [each for each in own if each.disturbed == disturbed] for disturbed in {each.disturbed for each in own}
         ]
-        strangers = max(_quantile(each, method, Kind.RANDOM, 1 - targets.random_accepted) for each in conditions)
         accept, strict = (
             max(strangers, *(_quantile(each, method, Kind.SKILLED, 1 - rate) for each in conditions))
             for rate in (targets.skilled_accepted, targets.skilled_accepted * STRICT_SHARE)
@@ -56,12 +55,11 @@ def calibrate(
     _check_sample([size for size, person in zip(available, people, strict=True) if len(person.genuine) > 1], kind, rate)
     trials = run_trials(people, method, Design(REFERENCE_COUNTS, strangers=5), progress)
 
-    measured = {}
+    # No wish for fewer reviews may let other people's signatures through.
+    measured, strangers = {}, _stranger_floor(trials, method, Targets())
     for count, own in _by_count(trials).items():
         if _is_enough(list(Counter((each.group, each.writer) for each in own if each.kind is kind).values()), rate):
             wanted = _quantile(own, method, kind, 1 - rate if kind is Kind.SKILLED else rate, by_set=False)
-            # No wish for fewer reviews may let other people's signatures through.
-            strangers = _quantile(own, method, Kind.RANDOM, 1 - Targets.random_accepted, by_set=False)
             measured[count] = max(wanted, strangers)
     shifts = {
         row.references: logit(measured[row.references]) - logit(row.accept_from)
@@ -75,6 +73,11 @@ def calibrate(
         )
         for row in method.thresholds
     ], trials
+
+
+def _stranger_floor(trials: Sequence[Trial], method: Method, targets: Targets) -> float:
+    """Over all the trials together, since so rare an error needs every one of them."""
+    return _quantile(trials, method, Kind.RANDOM, 1 - targets.random_accepted)
 
 
 def _shifted(row: Thresholds, shift: float) -> Thresholds:

@@ -75,10 +75,8 @@ def _has_bfloat16(device: torch.device) -> bool:
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
-def _save(
-    path: Path, recipe: Recipe, step: int, network: nn.Module, optimisers: list[torch.optim.Optimizer]
-) -> None:
-    states = [part.state_dict() for part in (network, *optimisers)]
+def _save(path: Path, recipe: Recipe, step: int, network: nn.Module, optimisers: list[torch.optim.Optimizer]) -> None:
+    states = [network.state_dict(), *(each.state_dict() for each in optimisers)]
     torch.save(
         {"recipe": asdict(recipe), "step": step, "states": states}, unfinished := path.with_suffix(".unfinished")
     )
@@ -91,6 +89,7 @@ def _resume(path: Path, recipe: Recipe, network: nn.Module, optimisers: list[tor
     saved = torch.load(path, map_location="cpu", weights_only=True)
     if saved["recipe"] != asdict(recipe):
         raise BadSetting(f"{path} is from a run with other data or options; delete it, or choose another --out")
-    for part, state in zip((network, *optimisers), saved["states"], strict=True):
-        part.load_state_dict(state)
+    network.load_state_dict(saved["states"][0])
+    for optimiser, state in zip(optimisers, saved["states"][1:], strict=True):
+        optimiser.load_state_dict(state)
     return int(saved["step"])

@@ -8,11 +8,13 @@ from sklearn.linear_model import LogisticRegression
 
 from paraph.arrays import Floats
 from paraph.classification.fusion import Fusion, Term, count_basis, own_share
-from paraph.classification.measures import MEASURES, READ_AGAINST_OWN
+from paraph.classification.measures import MEASURES, PARTS, READ_AGAINST_OWN
 from paraph.evaluation.trials import Kind, Trial
 
-KIND_WEIGHTS = {Kind.GENUINE: 1.0, Kind.SKILLED: 1.0, Kind.RANDOM: 0.3}
+KIND_WEIGHTS = {Kind.GENUINE: 1.0, Kind.SKILLED: 1.0, Kind.RANDOM: 3.0}
 WRITER_WEIGHT = 6.0  # Against the penalty, a writer's trials count as this many independent ones of each kind.
+# On each part's squared weights. With less, L&R's twelve features fit quirks that do not carry to another set.
+PENALTIES = {"L&R": 100.0, "pen": 10.0}
 
 
 def fit_fusion(trials: Sequence[Trial], names: Collection[str] = MEASURES) -> Fusion:
@@ -23,7 +25,9 @@ def fit_fusion(trials: Sequence[Trial], names: Collection[str] = MEASURES) -> Fu
     measures = np.array([each.comparison.measures for each in trials])[:, used]
     own = np.array([each.comparison.norms for each in trials])[:, used]
     skilled_or_genuine = np.array([each.kind is not Kind.RANDOM for each in trials])
-    centres, scales = measures[skilled_or_genuine].mean(axis=0), measures[skilled_or_genuine].std(axis=0) + 1e-6
+    centres = measures[skilled_or_genuine].mean(axis=0)
+    penalties = np.array([PENALTIES.get(part, 1) for part, members in PARTS.items() for _ in members])[used]
+    scales = (measures[skilled_or_genuine].std(axis=0) + 1e-6) * np.sqrt(penalties)
     own_centres = own[counts > 1].mean(axis=0)
     read = np.isin(np.array(MEASURES)[used], READ_AGAINST_OWN)
 
@@ -37,8 +41,8 @@ def fit_fusion(trials: Sequence[Trial], names: Collection[str] = MEASURES) -> Fu
     )
 
     direct, against_own = gain * coefficients.reshape(2, -1) / scales
-    figures = np.column_stack([direct, centres, against_own * read, own_centres * read]).round(5).tolist()
-    terms = {MEASURES[index]: Term(*row) for index, row in zip(used, figures, strict=True)}
+    figures = np.column_stack([direct, centres, against_own * read, own_centres * read]).round(5) + 0.0  # No "-0.0".
+    terms = {MEASURES[index]: Term(*row) for index, row in zip(used, figures.tolist(), strict=True)}
     return Fusion(terms, [round(10 * float(offset), 5) for offset in offsets], round(float(lost / gain), 5))
 
 

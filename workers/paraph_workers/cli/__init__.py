@@ -5,7 +5,7 @@ import sys
 import typer
 
 from paraph.errors import ParaphError
-from paraph_workers.cli import accounts, checking, dead_letters, demo, jobs, models, serving
+from paraph_workers.cli import accounts, cash_letters, checking, dead_letters, demo, jobs, models, serving
 from paraph_workers.cli.output import complain
 
 app = typer.Typer(
@@ -15,7 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables.
     rich_markup_mode=None,
 )
-for module in (demo, checking, serving, accounts, jobs, dead_letters, models):
+for module in (demo, checking, serving, accounts, jobs, cash_letters, dead_letters, models):
     app.add_typer(module.app)
 
 

@@ -10,7 +10,7 @@ import typer
 from paraph.accounts.names import DEFAULT_SIGNER, canonical_account
 from paraph.errors import UnknownAccount
 from paraph_workers.cli.options import Account, Region, Timeout, region_box, service
-from paraph_workers.cli.output import AsJson, show
+from paraph_workers.cli.output import AsJson, progress_bar, show
 
 if TYPE_CHECKING:
     from paraph.accounts.registry import Registry
@@ -35,10 +35,28 @@ def enrol(
     Example: paraph enrol 021000021:12345678 card-1.tif card-2.tif card-3.tif
     """
     with service() as client:
-        done = client.enrol(
-            account, [*images], signer=signer, forged=forged, region=region_box(region), timeout=timeout
-        )
+        done = client.enrol(account, images, signer=signer, forged=forged, region=region_box(region), timeout=timeout)
     show([done], ("signer", "references", "reference_ids"), as_json)
+
+
+@accounts.command()
+def add(
+    names: Annotated[list[str] | None, typer.Argument(metavar="ACCOUNT...")] = None,
+    listing: Annotated[typer.FileText | None, typer.Option("--from", encoding="utf-8-sig", help="One a line.")] = None,
+) -> None:
+    """List accounts that exist but have no references yet, so that no MICR line is taken for another's.
+
+    Example: paraph accounts add --from all-accounts.txt
+    """
+    try:
+        lines = [*(names or ()), *(line for line in listing or () if line.strip())]
+    except UnicodeDecodeError:
+        raise typer.BadParameter("the list is not UTF-8 text; save it as that") from None
+    spelt = sorted(set(map(canonical_account, lines)))
+    with _registry() as registry, progress_bar() as progress:
+        for account in progress(spelt, "Listing accounts"):
+            registry.declare(account)
+    print(f"Accounts listed: {len(spelt)}")
 
 
 @accounts.command("list")

@@ -31,7 +31,7 @@ def verify(
     use_one_thread()
     from paraph import in_process
 
-    signer = in_process.enrol([*references], [*(forgeries or ())])
+    signer = in_process.enrol(references, forgeries)
     verdict = in_process.verify(image, signer, method, amount=amount, region=region_box(region))
     show([verdict], (*VERDICT_COLUMNS, "box", "model"), as_json)
 
@@ -41,7 +41,9 @@ def explain(
     subject: Annotated[str, typer.Argument(metavar="IMAGE_OR_JOB", help="An image, or a finished job's id.")],
     reference: Annotated[Path | None, typer.Argument(help="A genuine signature to compare an image with.")] = None,
     references: Annotated[list[Path] | None, typer.Option("--reference", "-r", help="More of them.")] = None,
-    out: Annotated[Path, typer.Option("--out", "-o", help="The picture. It shows signatures.")] = Path("explanation.png"),
+    out: Annotated[Path, typer.Option("--out", "-o", help="The picture. It shows signatures.")] = Path(
+        "explanation.png"
+    ),
     method: MethodName = None,
     amount: Amount = None,
     region: Region = None,
@@ -58,7 +60,7 @@ def explain(
     from paraph.explaining.picture import draw
 
     if given := [*([reference] if reference else ()), *(references or ())]:
-        explanation = explain_image(subject, in_process.enrol([*given]), method, amount, region_box(region))
+        explanation = explain_image(subject, in_process.enrol(given), method, amount, region_box(region))
     elif Path(subject).is_file():
         raise typer.BadParameter("give a reference to compare the image with")
     else:
@@ -72,4 +74,9 @@ def explain(
     show([summary], (*VERDICT_COLUMNS, "model", "picture"), as_json)
     if not as_json:
         print()
-        show(({"part": name, "log_odds": value} for name, value in explanation.parts.items()), ("part", "log_odds"), False, "")
+        show(
+            ({"part": name, "log_odds": value} for name, value in explanation.parts.items()),
+            ("part", "log_odds"),
+            False,
+            "",
+        )

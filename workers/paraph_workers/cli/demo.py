@@ -1,4 +1,4 @@
-"""A tour of the whole service on generated signatures."""
+"""A tour of the whole service on generated cheques."""
 
 import os
 import signal
@@ -24,7 +24,7 @@ START_LIMIT_S = 180  # The first import of the libraries is slow on a fresh mach
 
 @app.command()
 def demo() -> None:
-    """Start everything, check generated signatures, retry a dead letter, and stop.
+    """Start everything, check generated cheques, retry a dead letter, and stop.
 
     It runs in a temporary folder, and touches no Redis or store of yours.
 
@@ -47,28 +47,26 @@ def demo() -> None:
         with EmbeddedRedis(load_settings()).running(), running([*workers, *LOOPS]):
             _check_cheques(client := Client())
             _retry_a_dead_letter(client)
-    print("\nStopped. These signatures are generated, so they say nothing of accuracy: see docs/accuracy.md.")
+    print("\nStopped. These cheques are generated, so they say nothing of accuracy: see docs/accuracy.md.")
 
 
 def _check_cheques(client: "Client") -> None:
-    import numpy as np
-
     from paraph.synthetic.samples import SampleSigner
     from paraph.synthetic.writers import Forger
 
     signers = {"021000021:1001": SampleSigner(1), "021000021:1002": SampleSigner(2)}
     for account, signer in signers.items():
-        client.enrol(account, [signer.genuine() for _ in range(REFERENCES)], timeout=START_LIMIT_S)
-    print(f"Enrolled {len(signers)} accounts, with {REFERENCES} references each.\n")
+        client.enrol(account, [signer.cheque_file(signer.pixels()) for _ in range(REFERENCES)], timeout=START_LIMIT_S)
+    print(f"Enrolled {len(signers)} accounts, each from {REFERENCES} paid cheques.\n")
 
     jobs = []
     for account, signer in signers.items():
         cases = [
-            ("genuine", signer.genuine(), 12_500),
-            ("genuine, large amount", signer.genuine(), 5_000_000),
-            ("skilled forgery", signer.forged(Forger.OWN_HAND), 12_500),
-            ("someone else's", SampleSigner(3).genuine(), 12_500),
-            ("unsigned", np.full((150, 400), 255, np.uint8), 12_500),
+            ("genuine", signer.cheque_file(signer.pixels()), 12_500),
+            ("genuine, large amount", signer.cheque_file(signer.pixels()), 5_000_000),
+            ("skilled forgery", signer.cheque_file(signer.pixels(Forger.OWN_HAND)), 12_500),
+            ("someone else's", signer.cheque_file(SampleSigner(3).pixels()), 12_500),
+            ("unsigned", signer.cheque_file(), 12_500),
         ]
         jobs += [(account, truth, amount, client.submit(account, image, amount)) for truth, image, amount in cases]
     rows = [
@@ -82,14 +80,14 @@ def _retry_a_dead_letter(client: "Client") -> None:
     from paraph.synthetic.samples import SampleSigner
 
     account, signer = "021000021:1003", SampleSigner(4)
-    job_id = client.submit(account, signer.genuine(), job_id="early-cheque")
+    job_id = client.submit(account, signer.cheque_file(signer.pixels()), job_id="early-cheque")
     try:
         client.wait(job_id)
     except JobFailed:
         print("\nA cheque that came before its account was enrolled is a dead letter:\n")
     (letter,) = client.ledger.dead_letters()
     show([letter], ("job_id", "generation", "stage", "cause"), as_json=False)
-    client.enrol(account, [signer.genuine() for _ in range(REFERENCES)])
+    client.enrol(account, [signer.cheque_file(signer.pixels()) for _ in range(REFERENCES)])
     client.ledger.retry(letter)
     print("\nAfter enrolling the account and retrying, as `paraph dead-letters retry` does:\n")
     show([client.wait(job_id)], ("job_id", "generation", *VERDICT_COLUMNS), as_json=False)

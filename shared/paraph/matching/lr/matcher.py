@@ -83,7 +83,7 @@ def _propose(bins: Bins, matches: Matches, params: LRParameters) -> tuple[Flags,
     """Steps 2a to 2g, cheapest first: the hypotheses that pass, and their P_LOWE as log odds."""
     if not len(bins.keys):
         return bins.members, np.zeros(0)
-    pool = bins.members.any(axis=0)
+    pool = bins.members.sum(axis=0) > 0
     bins = bins.keep(is_peak(bins, params))
     bins = bins.keep(linear_correlation(bins.members, matches) <= params.max_linear_correlation)
     members = bins.members[fast_log_odds(bins, matches, params) >= log_odds(params.min_fast_probability)]

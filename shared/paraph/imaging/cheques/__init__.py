@@ -1,0 +1,1 @@
+"""Whole cheques: straighten the page, lift the handwriting off the print, and pick out the signatures."""

@@ -1,0 +1,38 @@
+"""Paraph's own records in the store, as MessagePack with a format version."""
+
+import hashlib
+from typing import TypeVar
+
+import msgspec
+
+from paraph.errors import StoreUnavailable
+from paraph.storage.store import Store
+
+FORMAT_VERSION = 1
+
+
+class Record(msgspec.Struct, frozen=True, kw_only=True):
+    version: int = FORMAT_VERSION
+
+
+StoredRecord = TypeVar("StoredRecord", bound=Record)
+
+
+def hashed(name: str) -> str:
+    """A name as part of a key: any text is safe, and no access log holds an account number."""
+    return hashlib.sha256(name.encode()).hexdigest()[:32]
+
+
+def write_record(store: Store, key: str, record: Record) -> None:
+    store.put(key, msgspec.msgpack.encode(record))
+
+
+def read_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord:
+    """A record that cannot be read is an outage, never the lack of one."""
+    try:
+        record = msgspec.msgpack.decode(store.get(key) or b"", type=kind)
+    except msgspec.DecodeError:
+        raise StoreUnavailable(f"the record {key} is missing or damaged") from None
+    if record.version > FORMAT_VERSION:
+        raise StoreUnavailable(f"the record {key} was written by a newer Paraph; upgrade this one")
+    return record
