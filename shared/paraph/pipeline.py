@@ -21,6 +21,7 @@ MAX_REFERENCES = 100  # For one signer, and as many known forgeries.
 @dataclass(frozen=True)
 class DescribedSignature:
     box: Box
+    unclear: bool
     digest: str
     template: Template
 
@@ -34,6 +35,7 @@ class Described:
 @dataclass(frozen=True)
 class MatchedSignature:
     box: Box
+    unclear: bool
     comparisons: dict[str, Comparison]  # by signer
 
 
@@ -48,13 +50,18 @@ def preprocess(image: ImageSource, region: Box | None = None) -> Findings:
 
 
 def extract(findings: Findings, method: Method) -> Described:
-    signatures = [DescribedSignature(each.box, each.digest, method.describe(each.ink)) for each in findings.signatures]
+    signatures = [
+        DescribedSignature(each.box, each.unclear, each.digest, method.describe(each.ink))
+        for each in findings.signatures
+    ]
     return Described(signatures, findings.problem)
 
 
 def match(described: Described, profiles: Mapping[str, Profile], method: Method) -> Matched:
     signatures = [
-        MatchedSignature(each.box, {name: method.compare(each.template, profile) for name, profile in profiles.items()})
+        MatchedSignature(
+            each.box, each.unclear, {name: method.compare(each.template, profile) for name, profile in profiles.items()}
+        )
         for each in described.signatures
     ]
     return Matched(signatures, described.problem)
@@ -64,17 +71,8 @@ def classify(matched: Matched, method: Method, amount: int | None, settings: Set
     """Any one of the account's signers will do, so the best signature speaks for the image."""
     if not matched.signatures:
         return Verdict(Decision.REVIEW, None, (matched.problem or Reason.NO_SIGNATURE,), None, (), method.model)
-    judged = [
-        max(
-            (
-                _judge(each.box, name, comparison, method, amount, settings)
-                for name, comparison in each.comparisons.items()
-            ),
-            key=_merit,
-        )
-        for each in matched.signatures
-    ]
-    best, reasons = max(judged, key=_merit)
+    judged = [_judge(signature, method, amount, settings) for signature in matched.signatures]
+    best, reasons = max(judged, key=lambda each: each[0].score)
     return Verdict(best.decision, best.score, reasons, best.box, tuple(signer for signer, _ in judged), method.model)
 
 
@@ -100,13 +98,13 @@ def check_reference_count(references: int, forgeries: int = 0) -> None:
 
 
 def _judge(
-    box: Box, name: str, comparison: Comparison, method: Method, amount: int | None, settings: Settings
+    signature: MatchedSignature, method: Method, amount: int | None, settings: Settings
 ) -> tuple[SignerVerdict, tuple[Reason, ...]]:
-    value = score(comparison, method)
-    thresholds = thresholds_for(comparison.references, method.thresholds)
-    decision, reasons = decide(value, thresholds, comparison.like_forgery, amount, settings)
-    return SignerVerdict(name, box, value, decision), reasons
-
-
-def _merit(judged: tuple[SignerVerdict, tuple[Reason, ...]]) -> float:
-    return judged[0].score
+    """As the signer whom it is most like."""
+    value, name = max((score(comparison, method), name) for name, comparison in signature.comparisons.items())
+    best = signature.comparisons[name]
+    thresholds = thresholds_for(best.references, method.thresholds)
+    decision, reasons = decide(
+        value, thresholds, amount, settings, like_forgery=best.like_forgery, unclear=signature.unclear
+    )
+    return SignerVerdict(name, signature.box, value, decision), reasons

@@ -18,6 +18,7 @@ class Reason(StrEnum):
     TOO_COARSE = "image_too_coarse"
     CLIPPED = "image_clipped"
     UNCERTAIN_MATCH = "uncertain_match"
+    UNCLEAR_SIGNATURE = "unclear_signature"
     SIGNATURE_MISMATCH = "signature_mismatch"
     LIKE_KNOWN_FORGERY = "like_known_forgery"
     HIGH_VALUE = "high_value"

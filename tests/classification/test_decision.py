@@ -23,7 +23,7 @@ ROW = Thresholds(1, reject_below=0.1, accept_from=0.8, strict_accept_from=0.9)
     ],
 )
 def test_the_decision_tightens_with_the_amount(score, amount, decision, reasons):
-    assert decide(score, ROW, False, amount, Settings()) == (decision, tuple(reasons))
+    assert decide(score, ROW, amount, Settings()) == (decision, tuple(reasons))
 
 
 @pytest.mark.parametrize("method", ["fused", "lr-bayes"])
@@ -34,3 +34,7 @@ def test_the_shipped_thresholds_are_in_order_for_every_number_of_references(meth
         assert all(
             low <= high for low, high in pairwise([0, row.reject_below, row.accept_from, row.strict_accept_from, 1])
         )
+
+
+def test_a_signature_that_cleaning_may_have_spoilt_is_never_rejected():
+    assert decide(0.0, ROW, None, Settings(), unclear=True) == ("review", ("unclear_signature",))

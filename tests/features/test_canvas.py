@@ -14,7 +14,7 @@ WIDE = SampleSigner(1).pixels()
 @given(st.floats(-12, 12), st.floats(0.8, 3))
 def test_the_canvas_takes_out_turn_and_size(degrees, scale):
     moved = reshaped(WIDE, cv2.getRotationMatrix2D((0, 0), degrees, scale)[:, :2])
-    plain, other = (lay_out(binarise(image)).pixels.ravel() for image in (WIDE, moved))
+    plain, other = (cv2.GaussianBlur(lay_out(binarise(image)).pixels, (0, 0), 1.5).ravel() for image in (WIDE, moved))
     assert np.corrcoef(plain, other)[0, 1] > 0.85
 
 

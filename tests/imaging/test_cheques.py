@@ -21,7 +21,7 @@ DESIGNS = range(200, 212)
 @cache
 def signed(seed):
     person = SampleSigner(seed)
-    return person.cheque(person.pixels())
+    return person.cheque(person.pixels(), cluttered=True)
 
 
 def overlap(one, other):
@@ -95,7 +95,7 @@ def test_cleaning_keeps_the_strokes_and_drops_the_print():
 
 @pytest.mark.parametrize("seed", DESIGNS)
 def test_the_holders_own_hand_elsewhere_on_an_unsigned_cheque_is_no_signature(seed):
-    cheque = SampleSigner(seed).cheque()
+    cheque = SampleSigner(seed).cheque(cluttered=True)
     assert [pipeline.preprocess(image).problem for image in (cheque.pixels, cheque.bitonal())] == ["no_signature"] * 2
 
 
@@ -150,6 +150,12 @@ def test_an_image_too_poor_to_judge_is_review_with_its_own_reason(person, refere
     cheque = person.cheque(person.pixels())
     verdict = paraph.verify(spoil(cheque.pixels, cheque.boxes[0]), paraph.enrol(references))
     assert (verdict.decision, verdict.reasons) == ("review", (reason,))
+
+
+def test_a_cheque_too_small_to_be_recognised_is_not_matched_whole(person):
+    thumbnail = cv2.resize(person.cheque(person.pixels()).bitonal(), (290, 130), interpolation=cv2.INTER_NEAREST)
+    with pytest.raises(UnusableReference):
+        paraph.enrol([thumbnail])
 
 
 def test_one_cheque_saved_in_any_form_gets_one_decision(person, references):

@@ -22,10 +22,20 @@ def thresholds_for(references: int, table: Sequence[Thresholds]) -> Thresholds:
 
 
 def decide(
-    score: float, thresholds: Thresholds, like_forgery: bool, amount: int | None, settings: Settings
+    score: float,
+    thresholds: Thresholds,
+    amount: int | None,
+    settings: Settings,
+    *,
+    like_forgery: bool = False,
+    unclear: bool = False,
 ) -> tuple[Decision, tuple[Reason, ...]]:
     if score < thresholds.reject_below:
-        return Decision.REJECT, (Reason.SIGNATURE_MISMATCH,)
+        return (
+            (Decision.REVIEW, (Reason.UNCLEAR_SIGNATURE,))
+            if unclear
+            else (Decision.REJECT, (Reason.SIGNATURE_MISMATCH,))
+        )
     needed = thresholds.strict_accept_from if (amount or 0) > settings.strict_amount else thresholds.accept_from
     doubts = {
         Reason.UNCERTAIN_MATCH: not score >= needed,  # Written so that NaN is a doubt.

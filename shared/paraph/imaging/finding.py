@@ -3,13 +3,14 @@
 import cv2
 import numpy as np
 
-from paraph.arrays import Grey
+from paraph.arrays import Grey, Mask
 from paraph.errors import MalformedJob
 from paraph.imaging.cheques.page import Page, mapped_box, straighten
 from paraph.imaging.cheques.signing_area import search_zone, signatures_in
 from paraph.imaging.cheques.type_rows import MIN_PRINTED_GLYPHS, find_type, is_cheque, is_upside_down
 from paraph.imaging.decoding import Scan
-from paraph.imaging.ink import binarise, bounding_box, crop, median_filter
+from paraph.imaging.ink import binarise, bounding_box, crop, median_filter, stroke_length
+from paraph.imaging.marks import find_marks
 from paraph.imaging.signature import Findings, Signature, unfit_to_judge, without_specks
 from paraph.verdict import Box, Reason
 
@@ -19,7 +20,9 @@ MIN_CONTRAST = 0.15
 MAX_ZONE_INK = 0.3
 MIN_CHEQUE_ASPECT = 1.7  # A narrower page has lost an end.
 MAX_SIGNATURES = 4
-MIN_SHARE_OF_LARGEST = 0.2  # Less ink than this beside a signature is initials or a stray mark.
+MAX_LARGE_CROP_INK = 0.22
+MAX_SIGNATURE_MARKS = 35  # The training writers' signatures have at most 23.
+MIN_SHARE_OF_LARGEST = 0.15  # Less ink than this beside a signature is initials or a stray mark.
 
 
 def find_signatures(scan: Scan, region: Box | None = None) -> Findings:
@@ -59,25 +62,35 @@ def _on_cheque(page: Page, scan: Scan, region: Box | None) -> Findings:
     if flaw := next((reason for reason, holds in flaws.items() if holds), None):
         return Findings([], flaw)
 
-    found = [(ink, box) for ink, box in signatures_in(page.ink, zone, anywhere=bool(region)) if not unfit_to_judge(ink)]
-    largest = max((cv2.countNonZero(ink) for ink, _ in found), default=0)
-    found = [(ink, box) for ink, box in found if cv2.countNonZero(ink) >= MIN_SHARE_OF_LARGEST * largest][
-        :MAX_SIGNATURES
+    found = [each for each in signatures_in(page.ink, zone, anywhere=bool(region)) if not unfit_to_judge(each.ink)]
+    least = MIN_SHARE_OF_LARGEST * max((cv2.countNonZero(each.ink) for each in found), default=0)
+    signatures = [
+        Signature.of(ink, mapped_box(box, page.to_image, scan.pixels.shape), unclear)
+        for ink, box, unclear in found
+        if cv2.countNonZero(ink) >= least and box.x + box.width < width - 1 and box.y + box.height < height - 1
     ]
-    whole = [(ink, box) for ink, box in found if box.x + box.width < width - 1 and box.y + box.height < height - 1]
-    if not whole:
+    if not signatures:
         return Findings([], Reason.CLIPPED if found else Reason.NO_SIGNATURE)
-    return Findings([Signature.of(ink, mapped_box(box, page.to_image, scan.pixels.shape)) for ink, box in whole])
+    return Findings(signatures[:MAX_SIGNATURES])
 
 
 def _cropped(scan: Scan, region: Box) -> Findings:
     ink = without_specks(median_filter(binarise(_square_pixels(crop(scan.pixels, region), scan.pixel_aspect))))
     if (box := bounding_box(ink)) is None:
         return Findings([], Reason.NO_SIGNATURE)
-    if problem := unfit_to_judge(crop(ink, box)):
+    if problem := unfit_to_judge(crop(ink, box)) or _page_in_disguise(crop(ink, box)):
         return Findings([], problem)
     top, bottom = (round(row / scan.pixel_aspect) for row in (box.y, box.y + box.height))
     return Findings([Signature.of(crop(ink, box), Box(region.x + box.x, region.y + top, box.width, bottom - top))])
+
+
+def _page_in_disguise(ink: Mask) -> Reason | None:
+    """A cheque too poor to be recognised must not be matched whole: its print would vouch for any signature."""
+    area = cv2.countNonZero(ink)
+    if max(ink.shape) >= MIN_JUDGED_CHEQUE_PX and area > MAX_LARGE_CROP_INK * ink.size:
+        return Reason.TOO_DARK
+    letters = find_marks(ink).areas > max(6, 2 * (area / stroke_length(ink)) ** 2)
+    return Reason.UNCLEAR_SIGNATURE if letters.sum() > MAX_SIGNATURE_MARKS else None
 
 
 def _square_pixels(pixels: Grey, aspect: float) -> Grey:

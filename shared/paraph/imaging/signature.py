@@ -24,14 +24,15 @@ class Signature:
     box: Box  # in the image as given
     bits: np.ndarray  # the ink, eight pixels to a byte, since it travels between queues
     width: int
+    unclear: bool = False  # Cleaning may have taken strokes from it, or left print in it.
 
     @classmethod
-    def of(cls, ink: Mask, box: Box) -> "Signature":
+    def of(cls, ink: Mask, box: Box, unclear: bool = False) -> "Signature":
         if ink.size > MAX_AREA_PX:
             shrink = np.sqrt(MAX_AREA_PX / ink.size)
             size = [max(1, round(side * shrink)) for side in ink.shape[::-1]]
             ink = (cv2.resize(ink * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 100).view(np.uint8)
-        return cls(box, np.packbits(ink, axis=1), ink.shape[1])
+        return cls(box, np.packbits(ink, axis=1), ink.shape[1], unclear)
 
     @property
     def ink(self) -> Mask:

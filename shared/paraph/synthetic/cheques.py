@@ -59,9 +59,16 @@ class _Sheet:
 
 
 def write_cheque(
-    signatures: Sequence[Grey], entries: Sequence[Grey], rng: np.random.Generator, stacked: bool = False
+    signatures: Sequence[Grey],
+    entries: Sequence[Grey],
+    rng: np.random.Generator,
+    stacked: bool = False,
+    cluttered: bool = True,
 ) -> Cheque:
-    """`entries` is handwriting for the payee, the amounts, the date and the memo, used in turn."""
+    """`entries` is handwriting for the payee, the amounts, the date and the memo, used in turn.
+
+    A `cluttered` design may have captions, stamps and smudges right through the signature.
+    """
     sheet = _Sheet(rng)
     _border(sheet)
     _body(sheet, entries)
@@ -75,7 +82,7 @@ def write_cheque(
             else [(x, base, 0.17, 0.2) for x in (0.6, 0.87)]
         )
     for x, y, width, _ in spots:
-        _signing_line(sheet, x, y, width)
+        _signing_line(sheet, x, y, width, cluttered)
     boxes = [sheet.write(image, *spot) for image, spot in zip(signatures, spots, strict=False)]
     return Cheque(_expose(sheet), sheet.written, boxes)
 
@@ -116,11 +123,14 @@ def _body(sheet: _Sheet, entries: Sequence[Grey]) -> None:
         sheet.write(entries[index % len(entries)], *field)
 
 
-def _signing_line(sheet: _Sheet, x: float, y: float, width: float) -> None:
+def _signing_line(sheet: _Sheet, x: float, y: float, width: float, cluttered: bool) -> None:
     rng = sheet.rng
     y += rng.uniform(-0.02, 0.03)
     if rng.random() < 0.75:
         sheet.line(x - width * rng.uniform(0.45, 0.6), min(0.97, x + width * rng.uniform(0.45, 0.6)), y)
+    if not cluttered:
+        sheet.label(printing.CAPTIONS[0], x - 0.3 * width, y + 0.02, 9, 14)
+        return
     if rng.random() < 0.12:
         sheet.frame(x - 0.6 * width, y - rng.uniform(0.15, 0.25), min(0.98, x + 0.6 * width), y + 0.08)
     # Captions and printed names: under the line, at its end, and above the signature.

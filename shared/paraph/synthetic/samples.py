@@ -35,9 +35,9 @@ class SampleSigner:
     def forged(self, forger: Forger = Forger.OWN_HAND) -> bytes:
         return as_group4(self.pixels(forger))
 
-    def cheque(self, *signatures: Grey, stacked: bool = False) -> Cheque:
+    def cheque(self, *signatures: Grey, stacked: bool = False, cluttered: bool = False) -> Cheque:
         """A whole cheque that bears these signatures, if any. Its other fields hold this person's own hand."""
-        return write_cheque(signatures, [self.pixels()], self.rng, stacked)
+        return write_cheque(signatures, [self.pixels()], self.rng, stacked, cluttered)
 
     def cheque_file(self, *signatures: Grey) -> bytes:
         return as_group4(self.cheque(*signatures).bitonal())

@@ -6,9 +6,18 @@ from importlib.resources import files
 import numpy as np
 
 from paraph.arrays import Floats, Mask
+from paraph.imaging.ink import bounding_box, crop
+from paraph.imaging.marks import find_marks
 from paraph.inference import Network
+from paraph.verdict import Box
 
 STRIDE_PX = 32
+# These were chosen with the training writers' signatures on generated cheques.
+DOUBTFUL_LOG_ODDS = -2
+MIN_LIKELY_SHARE = 0.3
+UNSURE_LOG_ODDS = (-3, 1)
+UNSURE_REACH_PX = (110, 40)  # About a word, which may have been taken for print.
+MAX_UNSURE = 0.22  # Of the ink kept.
 
 
 @cache
@@ -17,6 +26,25 @@ def _network() -> Network:
 
 
 def handwriting_odds(ink: Mask) -> Floats:
-    """Log odds for each pixel; they mean nothing where there is no ink."""
+    """Log odds for each pixel. They mean nothing where there is no ink."""
     padded = np.pad(ink, [(0, -side % STRIDE_PX) for side in ink.shape])
     return _network().run(ink=padded.astype(np.float32))[0][: ink.shape[0], : ink.shape[1]]
+
+
+def is_unclear(ink: Mask, odds: Floats, box: Box, kept_pixels: int) -> bool:
+    """Whether so much ink in and beside a signature's box could be either that cleaning may have spoilt it."""
+    across, down = UNSURE_REACH_PX
+    around = Box(max(0, box.x - across), max(0, box.y - down), box.width + 2 * across, box.height + 2 * down)
+    near = crop(odds, around)[crop(ink, around) > 0]
+    return bool(np.count_nonzero((near > UNSURE_LOG_ODDS[0]) & (near < UNSURE_LOG_ODDS[1])) > MAX_UNSURE * kept_pixels)
+
+
+def handwriting(ink: Mask, odds: Floats) -> Mask:
+    """Doubtful pixels stay if joined to enough likely ones, since a lost stroke costs more than a stray one."""
+    possible = ink & (odds > DOUBTFUL_LOG_ODDS)
+    if not (box := bounding_box(possible)):
+        return possible
+    marks = find_marks(crop(possible, box))
+    likely = np.bincount(marks.labels[crop((odds > 0) & possible.view(bool), box)], minlength=len(marks.areas) + 1)[1:]
+    crop(possible, box)[:] = np.append(False, likely >= MIN_LIKELY_SHARE * marks.areas).take(marks.labels)
+    return possible

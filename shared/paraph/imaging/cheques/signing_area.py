@@ -1,10 +1,12 @@
 """Pick the signatures out of the handwriting at the lower right of a page."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
 from paraph.arrays import Flags, Mask
-from paraph.imaging.cheques.cleaning import handwriting_odds
+from paraph.imaging.cheques.cleaning import handwriting, handwriting_odds, is_unclear
 from paraph.imaging.ink import bounding_box, crop, median_filter
 from paraph.imaging.marks import Marks, find_marks
 from paraph.verdict import Box
@@ -21,29 +23,39 @@ MIN_PART = 0.22  # Of the ink, for each of two signatures.
 MIN_STACKED_HEIGHT_PX = 28
 
 
+class Lifted(NamedTuple):
+    ink: Mask
+    box: Box  # on the page
+    unclear: bool
+
+
 def search_zone(page: Mask) -> Box:
     height, width = page.shape
     left, top = round(SEARCH_FROM[0] * width), round(SEARCH_FROM[1] * height)
     return Box(left, top, width - left, height - top)
 
 
-def signatures_in(page: Mask, zone: Box, anywhere: bool) -> list[tuple[Mask, Box]]:
-    """Each signature's ink and its box on the page. With `anywhere`, all of the zone's handwriting counts."""
+def signatures_in(page: Mask, zone: Box, anywhere: bool) -> list[Lifted]:
+    """With `anywhere`, all of the zone's handwriting is one signature."""
     ink = crop(page, zone)
     if not bounding_box(ink):
         return []
-    marks = find_marks(median_filter(ink & (handwriting_odds(ink) > 0)))
+    odds = handwriting_odds(ink)
+    marks = find_marks(median_filter(handwriting(ink, odds)))
     # Handwriting that stands on the line for the amount in words, or above it, is not a signature.
     floor = 0 if anywhere else max(CENTRE_FROM[1] * page.shape[0], _amount_line(page)) - zone.y
     seeds = (marks.areas >= MIN_MARK_PX) & (marks.centres[:, 1] > floor)
     if not anywhere:
         seeds &= marks.starts[:, 0] > 0  # The end of the memo.
+    if not seeds.any():
+        return []
     found = []
-    for group in _split(marks, seeds, page.shape[1]) if seeds.any() else ():
+    for group in [seeds] if anywhere else _split(marks, seeds, page.shape[1]):
         centre = np.average(marks.centres[group, 0], weights=marks.areas[group]) + zone.x
         if anywhere or centre > CENTRE_FROM[0] * page.shape[1]:
-            ink, box = marks.ink(_with_small_marks(marks, group, others=seeds & ~group))
-            found.append((ink, box._replace(x=box.x + zone.x, y=box.y + zone.y)))
+            kept, box = marks.ink(_with_small_marks(marks, group, others=seeds & ~group))
+            unclear = is_unclear(ink, odds, box, cv2.countNonZero(kept))
+            found.append(Lifted(kept, box._replace(x=box.x + zone.x, y=box.y + zone.y), unclear))
     return found
 
 
@@ -68,7 +80,7 @@ def _split(marks: Marks, group: Flags, page_width: int) -> list[Flags]:
             cuts = (gaps > SURE_GAP * page_width) | (even & too_wide & (gaps > NEAR_PX))
         else:
             tall = np.minimum(reach[:-1] - starts[0], reach[-1] - starts[1:]) >= MIN_STACKED_HEIGHT_PX
-            cuts = (even & tall & (gaps > 3)) | (gaps > 3 * NEAR_PX)
+            cuts = (tall & (gaps > np.where(even, 3, NEAR_PX))) | (gaps > 3 * NEAR_PX)
         if cuts.any():
             first = np.isin(np.arange(len(group)), order[: np.where(cuts, gaps, 0).argmax() + 1])
             return [*_split(marks, first, page_width), *_split(marks, group & ~first, page_width)]
