@@ -150,7 +150,8 @@ def test_a_wrong_method_or_setting_is_named(person, signer, monkeypatch):
         ("import paraph; paraph.Client", {"numpy", "celery", "boto3"}),
         ("import paraph_workers.cli", {"numpy", "celery", "redis"}),
         (
-            "import paraph, paraph.synthetic.samples as s; i = s.SampleSigner(1).genuine(); paraph.verify(i, paraph.enrol(i))",
+            "import paraph, paraph.synthetic.samples as s; i = s.SampleSigner(1).genuine();"
+            "paraph.verify(i, paraph.enrol(i))",
             {"torch", "redis", "sklearn"},
         ),
     ],

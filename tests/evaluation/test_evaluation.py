@@ -45,11 +45,14 @@ def test_a_reference_is_never_questioned(dataset):
     assert [sum(each.kind == kind for each in trials) for kind in ("genuine", "skilled", "random")] == [6, 12, 6]
 
 
-def test_the_papers_protocol_gives_table_1_and_trains_on_no_test_image(monkeypatch):
+@pytest.mark.parametrize("writers", [44, 11])
+def test_the_papers_protocol_gives_table_1_and_trains_on_no_test_image(monkeypatch, writers):
     class Named:
         ink = property(lambda self: self)
 
-    people = [Person("gpds", str(n), [Named() for _ in range(24)], [Named() for _ in range(30)]) for n in range(44)]
+    people = [
+        Person("gpds", str(n), [Named() for _ in range(24)], [Named() for _ in range(30)]) for n in range(writers)
+    ]
     method, calls = load_method("lr-bayes", Settings().model), []
     monkeypatch.setattr(method, "describe", lambda ink: ink)
     monkeypatch.setattr(

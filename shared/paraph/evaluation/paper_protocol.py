@@ -2,9 +2,11 @@
 
 Table 1 counts pairs. With GPDS's 24 genuine signatures and 30 forgeries, it comes to 20 and 5 images for training and
 4 and 25 for testing, each paired with the 20. Other writers give one image each: a test image meets all 20, and a
-training image 4 of them. The same shares are used here, and no test image is in any training pair.
+training image 4 of them. The same shares are used here, and no test image is in any training pair. A set with fewer
+than 44 writers makes up the 43 with more images of each.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import combinations, product
 
@@ -49,11 +51,14 @@ def run_paper_protocol(people: Sequence[Person], method: LRBayes, progress: Prog
     found = {}
     for group in sorted({person.group for person in people}):
         members = [person for person in people if person.group == group and len(person.genuine) >= 2]
-        crowd = [_shuffled(person.genuine, method, rng, most=2) for person in members]
+        rounds = math.ceil(STRANGERS / max(1, len(members) - 1))
+        crowd = [_shuffled(person.genuine, method, rng, most=2 * rounds) for person in members]
         rows = []
         for index in progress(range(len(members)), group):
             if len(members[index].genuine) >= 3 and len(members[index].forged) >= 2 and len(members) > 1:
-                strangers = [crowd[other] for other in rng.permutation(len(crowd)) if other != index][:STRANGERS]
+                others = [crowd[other] for other in rng.permutation(len(crowd)) if other != index]
+                twos = (images[2 * turn : 2 * turn + 2] for turn in range(rounds) for images in others)
+                strangers = [two for two in twos if len(two) == 2][:STRANGERS]
                 rows.append(_test_writer(members[index], strangers, method, rng))
         if rows:
             writers = np.repeat(np.arange(len(rows)), [len(kinds) for kinds, _ in rows])

@@ -32,5 +32,6 @@ def explain_job(job_id: str, client: Client) -> Explanation:
     if now.verdict.model == recorded.model and abs((now.verdict.score or 0) - (recorded.score or 0)) < 1e-4:
         return replace(now, verdict=recorded)
     changed = "The model has" if now.verdict.model != recorded.model else "The image or the references have"
-    note = f"{changed} changed since this verdict. The picture and the parts are today's, for a score of {now.verdict.score or 0:.3f}."
+    today = now.verdict.score or 0
+    note = f"{changed} changed since this verdict. The picture and the parts are today's, for a score of {today:.3f}."
     return replace(now, verdict=recorded, notes=(note,))

@@ -14,6 +14,7 @@ from paraph.sources import MAX_IMAGE_PIXELS, ImageSource, read_bytes
 FORMATS = ("TIFF", "JPEG", "PNG")
 SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 ORIENTATION_TAG, COLOUR_MAP_TAG, PHOTOMETRIC_TAG = 274, 320, 262
+STRIP_OFFSETS_TAG, STRIP_SIZES_TAG = 273, 279
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ def decode(source: ImageSource) -> Scan:
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             _check_pixels(image.width * image.height)
+            _check_whole(image, len(data))
             aspect = _pixel_aspect(image)
             _widen_colour_map(image)
             ImageOps.exif_transpose(image, in_place=True)
@@ -50,6 +52,14 @@ def encode_png(array: np.ndarray) -> bytes:
 def _check_pixels(count: int) -> None:
     if count > MAX_IMAGE_PIXELS:
         raise ImageTooLarge(f"{count:,} pixels is over the limit of {MAX_IMAGE_PIXELS:,}")
+
+
+def _check_whole(image: Image.Image, file_size: int) -> None:
+    """libtiff would print its own complaint about a missing strip, or fill in the rest of the page."""
+    tags = getattr(image, "tag_v2", {})
+    strips = zip(tags.get(STRIP_OFFSETS_TAG, ()), tags.get(STRIP_SIZES_TAG, ()), strict=False)
+    if any(offset + size > file_size for offset, size in strips):
+        raise UnreadableImage("cut short: the file ends before its pixels do")
 
 
 def _from_array(array: np.ndarray) -> Image.Image:

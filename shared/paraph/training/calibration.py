@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from paraph import pipeline
 from paraph.classification.decision import Thresholds
-from paraph.errors import BadDataset
+from paraph.errors import BadDataset, BadSetting
 from paraph.evaluation.dataset import Person
 from paraph.evaluation.trials import Design, Kind, Trial, run_trials
 from paraph.methods.contract import Method
@@ -51,6 +51,8 @@ def calibrate(
     people: Sequence[Person], method: Method, kind: Kind, rate: float, progress: Progress = silently
 ) -> tuple[list[Thresholds], list[Trial]]:
     """Move the model's thresholds so that `rate` of skilled forgeries pass, or of genuine signatures reach a clerk."""
+    if any(row.accept_from > 1 for row in method.thresholds):
+        raise BadSetting("this model's fusion is not fitted yet; run `paraph train FOLDER --steps 0` with it first")
     available = [len(person.forged) if kind is Kind.SKILLED else len(person.genuine) - 1 for person in people]
     _check_sample([size for size, person in zip(available, people, strict=True) if len(person.genuine) > 1], kind, rate)
     trials = run_trials(people, method, Design(REFERENCE_COUNTS, strangers=5), progress)
@@ -98,7 +100,7 @@ def _quantile(trials: Sequence[Trial], method: Method, kind: Kind, level: float,
     sizes = Counter(each.group for each in own)
     weights = [1 / sizes[each.group] if by_set else 1 for each in own]
     scores = [pipeline.score(each.comparison, method) for each in own]
-    return float(np.quantile(scores, level, weights=weights, method="inverted_cdf")) * (1 + 1e-9)
+    return float(np.clip(np.quantile(scores, level, weights=weights, method="inverted_cdf") * (1 + 1e-9), 0, 1 - 1e-15))
 
 
 def _is_enough(sizes: list[int], rate: float) -> bool:
@@ -110,6 +112,7 @@ def _check_sample(sizes: list[int], kind: Kind, rate: float) -> None:
         what = "forgeries" if kind is Kind.SKILLED else "genuine signatures besides each writer's first"
         advice = " With no forgeries, use --review-rate." if kind is Kind.SKILLED and not any(sizes) else ""
         raise BadDataset(
-            f"the sample is too small for a rate of {rate:.2%}: that needs {math.ceil(EXPECTED_ERRORS / rate):,} {what}, "
-            f"of {MIN_WRITERS} writers or more, and there are {sum(sizes):,} of {sum(size > 0 for size in sizes)}.{advice}"
+            f"the sample is too small for a rate of {rate:.2%}: that needs {math.ceil(EXPECTED_ERRORS / rate):,} "
+            f"{what}, of {MIN_WRITERS} writers or more, "
+            f"and there are {sum(sizes):,} of {sum(size > 0 for size in sizes)}.{advice}"
         )

@@ -60,7 +60,7 @@ def _rebuild_network(base: Path, out: Path, steps: int, seed: int, progress: Pro
     origin = f"Network from generated signatures, seed {seed}, {steps} steps."
     if network != read_file(base, NETWORK):
         # Generated signatures cannot say how real ones score, and another network's thresholds do not carry over.
-        origin += " It sends everything to review until `paraph train FOLDER --steps 0` fits the rest."
+        origin += " It sends everything to review until you select it and run `paraph train FOLDER --steps 0`."
         table = [
             dataclasses.replace(row, reject_below=0.0, accept_from=2.0, strict_accept_from=2.0)
             for row in figures.thresholds

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 class LRParameters:
     """'Paper' values are the paper's, 'library' ones its authors' defaults for objects, 'tuned' ones ours.
 
-    Tuning was by how well the features tell forgeries on the training writers. Tolerances are shares of the reference's width and height.
+    Tuning was by how well the features tell forgeries on the training writers. Tolerances are shares of the
+    reference's width and height.
     """
 
     max_distance_ratio: float = 0.9  # library
