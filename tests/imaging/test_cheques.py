@@ -158,6 +158,13 @@ def test_a_cheque_too_small_to_be_recognised_is_not_matched_whole(person):
         paraph.enrol([thumbnail])
 
 
+@pytest.mark.parametrize("seed", [2, 3, 12, 20])
+def test_a_faint_signature_in_many_pieces_is_still_a_signature(seed):
+    pixels = SampleSigner(seed).pixels()
+    pixels[::14] = pixels[:, ::14] = 255
+    assert pipeline.preprocess(pixels).problem is None
+
+
 def test_one_cheque_saved_in_any_form_gets_one_decision(person, references):
     signer = paraph.enrol([*references, *(person.genuine() for _ in range(5))])
     for author, expected in ((person, "accept"), (SampleSigner(2), "reject")):

@@ -51,7 +51,11 @@ class EmbeddedRedis:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             self.process = subprocess.Popen(
-                [get_binary_path(), "-"], stdin=subprocess.PIPE, cwd=self._folder, pass_fds=[self._lock.fileno()]
+                [get_binary_path(), "-"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                cwd=self._folder,
+                pass_fds=[self._lock.fileno()],
             )
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -26,5 +26,5 @@ def configure_logging(level: str) -> None:
     handler = logging.StreamHandler(sys.__stderr__)
     handler.setFormatter(structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared))
     # Below warnings, boto3 logs object keys and Celery logs every message.
-    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)
     logging.captureWarnings(True)

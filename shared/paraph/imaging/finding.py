@@ -19,6 +19,8 @@ MIN_JUDGED_CHEQUE_PX = 560  # About 100 dpi.
 MIN_CONTRAST = 0.15
 MAX_ZONE_INK = 0.3
 MIN_CHEQUE_ASPECT = 1.7  # A narrower page has lost an end.
+MAX_CHEQUE_ASPECT = 2.9
+MIN_PAGE_COVER = 0.7  # Of the cells of a coarse grid.
 MAX_SIGNATURES = 4
 MAX_LARGE_CROP_INK = 0.22
 MAX_SIGNATURE_MARKS = 35  # The training writers' signatures have at most 23.
@@ -86,9 +88,14 @@ def _cropped(scan: Scan, region: Box) -> Findings:
 
 def _page_in_disguise(ink: Mask) -> Reason | None:
     """A cheque too poor to be recognised must not be matched whole: its print would vouch for any signature."""
+    if not MIN_CHEQUE_ASPECT <= max(ink.shape) / min(ink.shape) <= MAX_CHEQUE_ASPECT:
+        return None
     area = cv2.countNonZero(ink)
     if max(ink.shape) >= MIN_JUDGED_CHEQUE_PX and area > MAX_LARGE_CROP_INK * ink.size:
         return Reason.TOO_DARK
+    # A faint signature breaks into many marks too, but leaves more of its box empty.
+    if np.mean(cv2.resize(ink * np.uint8(255), (10, 5), interpolation=cv2.INTER_AREA) > 1) < MIN_PAGE_COVER:
+        return None
     letters = find_marks(ink).areas > max(6, 2 * (area / stroke_length(ink)) ** 2)
     return Reason.UNCLEAR_SIGNATURE if letters.sum() > MAX_SIGNATURE_MARKS else None
 

@@ -54,7 +54,7 @@ def _check_cheques(client: "Client") -> None:
     from paraph.synthetic.samples import SampleSigner
     from paraph.synthetic.writers import Forger
 
-    signers = {"021000021:1001": SampleSigner(1), "021000021:1002": SampleSigner(2)}
+    signers = {"021000021:1001": SampleSigner(1), "021000021:1002": SampleSigner(11)}
     for account, signer in signers.items():
         client.enrol(account, [signer.cheque_file(signer.pixels()) for _ in range(REFERENCES)], timeout=START_LIMIT_S)
     print(f"Enrolled {len(signers)} accounts, each from {REFERENCES} paid cheques.\n")
