@@ -57,7 +57,7 @@ def verify(
     settings = load_settings()
     chosen = load_method(method or settings.method, settings.model)
     with naming(name_of(questioned)):
-        findings = pipeline.preprocess(questioned, Box(*region) if region else None)
+        findings = pipeline.preprocess(questioned, None if region is None else Box(*map(int, region)))
     matched = pipeline.match(pipeline.extract(findings, chosen), {DEFAULT_SIGNER: signer.profile(chosen)}, chosen)
     return pipeline.classify(matched, chosen, amount, settings)
 

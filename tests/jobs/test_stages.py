@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 from structlog.testing import capture_logs
 
-from paraph.errors import Cause, JobFailed, StoreUnavailable
+from paraph.errors import Cause, JobFailed, NotFound, StoreUnavailable
+from paraph.jobs.client import Client
 from paraph.jobs.stages import Stages
-from paraph.jobs.wire import Stage
+from paraph.jobs.wire import Result, Stage
 from paraph.synthetic.samples import SampleSigner
 from tests.support.images import BLANK
 from tests.support.stepper import Stepper
@@ -104,3 +105,8 @@ def test_a_passing_failure_is_tried_again_and_logs_no_account(service, person, m
     assert "12345678" not in str(logs)
     service.end_pause(job_id)
     assert service.wait(job_id).decision == "accept"
+
+
+def test_an_enrolment_has_no_verdict_to_wait_for(service, references):
+    with pytest.raises(NotFound, match="enrolment"):
+        Client._wait(service, service.enrol("acme", references).job_id, 0, Result)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraph.accounts.names import canonical_account
+from paraph.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import MalformedJob
 from paraph.jobs.wire import Verification, parse_verification
 
@@ -58,3 +58,9 @@ def test_a_micr_account_has_one_spelling(spelling):
 @pytest.mark.parametrize("account", ["007", "A-1", "Zoë & Co/../x", "021000021:0"])
 def test_other_accounts_are_kept_as_written(account):
     assert canonical_account(account) == account
+
+
+@pytest.mark.parametrize("line", ["Account", '"021000021:42"', "021000021:1.23E+11", "021000021:42;Smith"])
+def test_a_list_of_accounts_is_refused_at_the_line_that_is_not_one(line):
+    with pytest.raises(MalformedJob, match="line 3"):
+        list(read_micr_accounts(["021000021:7\r\n", "\n", line]))

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Iterator
 
 from paraph.errors import MalformedJob
 
@@ -13,8 +14,21 @@ _MICR_ACCOUNT = re.compile(r"(\d{9}):0*(\d+)", re.ASCII)
 def canonical_account(account: str) -> str:
     """In `routing:number`, spaces, dashes and the number's leading zeros mean nothing. Other text is kept."""
     account = checked_name(account, "account")
-    micr = _MICR_ACCOUNT.fullmatch(re.sub(r"[\s-]", "", account))
+    micr = _MICR_ACCOUNT.fullmatch(_without_spacing(account))
     return f"{micr[1]}:{micr[2]}" if micr else account
+
+
+def read_micr_accounts(lines: Iterable[str]) -> Iterator[str]:
+    """Strict, since a header or a number that a spreadsheet has rounded would leave the real account off the list."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            if not _MICR_ACCOUNT.fullmatch(_without_spacing(line)):
+                raise MalformedJob(f"line {number} of the list is not routing:number, in UTF-8 with nothing else")
+            yield canonical_account(line)
+
+
+def _without_spacing(account: str) -> str:
+    return re.sub(r"[\s-]", "", account)
 
 
 def checked_name(name: str, what: str) -> str:

@@ -11,7 +11,7 @@ from typing import TypeVar
 import msgspec
 
 from paraph.accounts.names import DEFAULT_SIGNER, canonical_account
-from paraph.errors import JobFailed, WaitTimeout
+from paraph.errors import JobFailed, NotFound, WaitTimeout
 from paraph.jobs import wire
 from paraph.jobs.connection import connect, reaching_redis
 from paraph.jobs.ledger import Ledger
@@ -97,7 +97,10 @@ class Client:
                     raise WaitTimeout(f"after {timeout:g} s, job {job_id} {where}; see `paraph status`")
                 time.sleep(min(0.002 + waited / 20, 0.2))
         if standing.state == "done":
-            return msgspec.json.decode(standing.outcome, type=kind)
+            try:
+                return msgspec.json.decode(standing.outcome, type=kind)
+            except msgspec.ValidationError:
+                raise NotFound(f"job {job_id} is an enrolment, which has no verdict") from None
         letter = msgspec.json.decode(standing.outcome, type=wire.DeadLetter)
         raise JobFailed(job_id, letter.cause, letter.message)
 

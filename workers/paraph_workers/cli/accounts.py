@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import DEFAULT_SIGNER, canonical_account
+from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, read_micr_accounts
 from paraph.errors import UnknownAccount
 from paraph_workers.cli.options import Account, Region, Timeout, region_box, service
 from paraph_workers.cli.output import AsJson, progress_bar, show
@@ -42,17 +42,16 @@ def enrol(
 @accounts.command()
 def add(
     names: Annotated[list[str] | None, typer.Argument(metavar="ACCOUNT...")] = None,
-    listing: Annotated[typer.FileText | None, typer.Option("--from", encoding="utf-8-sig", help="One a line.")] = None,
+    listing: Annotated[
+        typer.FileText | None,
+        typer.Option("--from", encoding="utf-8-sig", errors="replace", help="A routing:number a line."),
+    ] = None,
 ) -> None:
     """List accounts that exist but have no references yet, so that no MICR line is taken for another's.
 
     Example: paraph accounts add --from all-accounts.txt
     """
-    try:
-        lines = [*(names or ()), *(line for line in listing or () if line.strip())]
-    except UnicodeDecodeError:
-        raise typer.BadParameter("the list is not UTF-8 text; save it as that") from None
-    spelt = sorted(set(map(canonical_account, lines)))
+    spelt = sorted({*map(canonical_account, names or ()), *read_micr_accounts(listing or ())})
     with _registry() as registry, progress_bar() as progress:
         for account in progress(spelt, "Listing accounts"):
             registry.declare(account)

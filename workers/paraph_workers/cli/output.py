@@ -26,7 +26,7 @@ def show(records: Iterable[object], columns: Sequence[str], as_json: bool, empty
     rows = [[_cell(fields.get(column)) for column in columns] for fields in map(msgspec.to_builtins, records)]
     if rows:
         print(tabulate(rows, [column.replace("_", " ") for column in columns], disable_numparse=True))
-    else:
+    elif empty:
         print(empty, file=sys.stderr)
 
 
