@@ -24,6 +24,8 @@ from paraph.training.population import measure_population
 # Steps and learning rates. The shipped network is the first with seed 0.
 FROM_SEED = (8000, 6e-3)
 TUNING = (3000, 2e-3)
+# A tuned network is averaged with the one that it started from. On held-out writers that beat either alone.
+ORIGINAL_SHARE = 0.5
 HELD_OUT_SHARE = 0.3  # Writers kept from the network, since its distances on those it has learnt are too good.
 MIN_FITTING_WRITERS = 10
 FITTING = Design(REFERENCE_COUNTS, conditions=(False, True), most_of_a_kind=5, strangers=3)
@@ -87,7 +89,12 @@ def _train_network(
     recipe = Recipe(steps, seed, (TUNING if start else FROM_SEED)[1], data)
     network = from_onnx(start) if start else StrokeNetwork()
     checkpoint = out / "checkpoint.pt"
-    return to_onnx(descend(network, partial(make_batch, people), 2, ranking_loss, recipe, checkpoint, progress))
+    descend(network, partial(make_batch, people), 2, ranking_loss, recipe, checkpoint, progress)
+    if start:
+        for tuned, original in zip(network.state_dict().values(), from_onnx(start).state_dict().values(), strict=True):
+            if tuned.is_floating_point():
+                tuned.lerp_(original, ORIGINAL_SHARE)
+    return to_onnx(network)
 
 
 def _fit_fused(network: bytes, people: Sequence[Person], story: str, base: Path, out: Path, progress: Progress) -> None:

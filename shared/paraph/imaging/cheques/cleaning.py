@@ -3,6 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
+import cv2
 import numpy as np
 
 from paraph.arrays import Floats, Mask
@@ -12,6 +13,7 @@ from paraph.inference import Network
 from paraph.verdict import Box
 
 STRIDE_PX = 32
+SOLID_PX = 12  # 1.5 mm.
 # These were chosen with the training writers' signatures on generated cheques.
 DOUBTFUL_LOG_ODDS = -2
 MIN_LIKELY_SHARE = 0.3
@@ -44,6 +46,9 @@ def handwriting(ink: Mask, odds: Floats) -> Mask:
     possible = ink & (odds > DOUBTFUL_LOG_ODDS)
     if not (box := bounding_box(possible)):
         return possible
+    # An emblem that a stroke touches can pass for handwriting, but no pen is as broad.
+    solid = cv2.erode(crop(ink, box), np.ones((SOLID_PX, SOLID_PX), np.uint8), borderValue=0)
+    crop(possible, box)[cv2.dilate(solid, np.ones((2 * SOLID_PX, 2 * SOLID_PX), np.uint8)) > 0] = 0
     marks = find_marks(crop(possible, box))
     likely = np.bincount(marks.labels[crop((odds > 0) & possible.view(bool), box)], minlength=len(marks.areas) + 1)[1:]
     crop(possible, box)[:] = np.append(False, likely >= MIN_LIKELY_SHARE * marks.areas).take(marks.labels)

@@ -21,6 +21,7 @@ MIN_MARK_PX = 40  # A smaller mark joins a signature, but cannot start or widen 
 NEAR_PX = 14
 MIN_PART = 0.22  # Of the ink, for each of two signatures.
 MIN_STACKED_HEIGHT_PX = 28
+MIN_STACKED_ASPECT = 1.2
 
 
 class Lifted(NamedTuple):
@@ -83,8 +84,16 @@ def _split(marks: Marks, group: Flags, page_width: int) -> list[Flags]:
             cuts = (tall & (gaps > np.where(even, 3, NEAR_PX))) | (gaps > 3 * NEAR_PX)
         if cuts.any():
             first = np.isin(np.arange(len(group)), order[: np.where(cuts, gaps, 0).argmax() + 1])
-            return [*_split(marks, first, page_width), *_split(marks, group & ~first, page_width)]
+            parts = (first, group & ~first)
+            # The words of a signature that climbs steeply lie one above the other too, but are not wide.
+            if axis == 0 or gaps[cuts].max() > 3 * NEAR_PX or all(_is_wide(marks, part) for part in parts):
+                return [each for part in parts for each in _split(marks, part, page_width)]
     return [group]
+
+
+def _is_wide(marks: Marks, group: Flags) -> bool:
+    width, height = marks.ends[group].max(axis=0) - marks.starts[group].min(axis=0)
+    return bool(width > MIN_STACKED_ASPECT * height)
 
 
 def _with_small_marks(marks: Marks, group: Flags, others: Flags) -> Flags:
