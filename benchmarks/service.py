@@ -110,6 +110,9 @@ def main() -> None:
             server = moto_server() if arguments.store == "moto" else seaweed_server(home / "seaweed")
             os.environ.update(AWS_ENDPOINT_URL=stack.enter_context(server), PARAPH_STORE_URL=f"s3://{BUCKET}")
             boto3.client("s3").create_bucket(Bucket=BUCKET)
+            # A new SeaweedFS stalls on one of its first writes for some 20 s, and boto3's defaults wait that out.
+            for _ in range(10):
+                boto3.client("s3").put_object(Bucket=BUCKET, Key="ready", Body=os.urandom(10_000))
         embedded = stack.enter_context(EmbeddedRedis(load_settings()).running())
         runner = stack.enter_context(running(SEPARATE_WORKERS, log_file=stack.enter_context((home / "log").open("wb"))))
         pids = {command[-1]: child.pid for command, child in runner.children.items()} | {"redis": embedded.process.pid}
