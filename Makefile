@@ -25,6 +25,9 @@ bench: .venv/.test
 	$(BIN)/python -m benchmarks.cheques
 	$(BIN)/python -m benchmarks.service $(DATA)
 
+.env:
+	umask 077 && $(PYTHON) -c "import secrets; [print(f'{name}={secrets.token_hex(24)}') for name in ('SERVICE_PASSWORD', 'PRODUCER_PASSWORD', 'STORE_SECRET')]" > $@
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -33,7 +36,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.test: .venv/.base
-	$(INSTALL) --editable '.[test,train]'
+	$(INSTALL) --editable '.[test,train,surf]'
 	touch $@
 
 .venv/.lint: .venv/.test

@@ -18,6 +18,7 @@ from paraph.settings import Settings  # noqa: E402
 from paraph.synthetic.samples import SampleSigner, write_dataset  # noqa: E402
 from paraph_workers.embedded_redis import EmbeddedRedis  # noqa: E402
 from tests.support.servers import isolate_environment, moto_server  # noqa: E402
+from tests.support.stepper import Stepper  # noqa: E402
 
 isolate_environment()
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -47,6 +48,14 @@ def redis(settings):
         yield connection
 
 
+@pytest.fixture
+def service(redis, settings, monkeypatch):
+    """The stages on a real Redis, stepped by hand. Commands find the same Redis and store."""
+    monkeypatch.setenv("PARAPH_REDIS_URL", settings.redis_address())
+    monkeypatch.setenv("PARAPH_STORE_URL", settings.store_address())
+    return Stepper(settings)
+
+
 @pytest.fixture(scope="session")
 def s3_endpoint():
     with moto_server() as endpoint:
@@ -62,7 +71,7 @@ def bucket(s3_endpoint, monkeypatch):
 
 @pytest.fixture
 def person():
-    return SampleSigner(1)
+    return SampleSigner(12)  # A steady hand.
 
 
 @pytest.fixture
@@ -90,6 +99,7 @@ def cli(tmp_path):
     def run(*arguments, status=0):
         command = [sys.executable, "-m", "paraph_workers", *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, timeout=240)
+        assert "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         done.records = [json.loads(line) for line in done.stdout.splitlines()] if "--json" in arguments else None
         return done

@@ -57,16 +57,14 @@ def test_a_second_scan_of_a_reference_is_not_a_second_reference(person):
     )
 
 
-def test_fifty_references_do_no_worse_than_five(person, references):
-    few, many = paraph.enrol(references), paraph.enrol([*references, *(person.genuine() for _ in range(45))])
-    genuine, forged = [person.genuine() for _ in range(12)], [person.forged() for _ in range(12)]
-
-    def gap(signer):
-        return np.subtract(
-            *(np.mean([paraph.verify(each, signer).score for each in kind]) for kind in (genuine, forged))
-        )
-
-    assert gap(many) > gap(few) - 0.03
+def test_fifty_references_do_no_worse_than_five():
+    gaps = []
+    for person in map(SampleSigner, range(4)):
+        references = [person.genuine() for _ in range(50)]
+        kinds = [person.genuine() for _ in range(6)], [person.forged() for _ in range(6)]
+        for signer in (paraph.enrol(references[:5]), paraph.enrol(references)):
+            gaps.append(np.subtract(*(np.mean([paraph.verify(each, signer).score for each in own]) for own in kinds)))
+    assert np.mean(gaps[1::2]) > np.mean(gaps[::2]) - 0.03
 
 
 def test_a_grey_scan_at_600_dpi_scores_like_its_bitonal_twin(person, signer):

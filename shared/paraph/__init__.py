@@ -4,16 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from paraph.errors import JobFailed, ParaphError, WaitTimeout
-from paraph.verdict import Box, Decision, Reason, Verdict
+from paraph.verdict import Box, Candidate, Decision, Reason, Verdict
 
 if TYPE_CHECKING:
-    from paraph.in_process import Signer, enrol, verify
-    from paraph.jobs.client import Client
+    from paraph.client import Client
+    from paraph.in_process import Gallery, Signer, enrol, identify, verify
 
 __all__ = [
     "Box",
+    "Candidate",
     "Client",
     "Decision",
+    "Gallery",
     "JobFailed",
     "ParaphError",
     "Reason",
@@ -21,11 +23,12 @@ __all__ = [
     "Verdict",
     "WaitTimeout",
     "enrol",
+    "identify",
     "verify",
 ]
 
 # Imported on first use: the client needs no OpenCV, and `verify` no Redis.
-_HOMES = {"Signer": "in_process", "enrol": "in_process", "verify": "in_process", "Client": "jobs.client"}
+_HOMES = dict.fromkeys(("Gallery", "Signer", "enrol", "identify", "verify"), "in_process") | {"Client": "client"}
 
 
 def __getattr__(name: str) -> object:

@@ -12,6 +12,7 @@ class Cause(StrEnum):
     UNKNOWN_ACCOUNT = "unknown_account"
     AMBIGUOUS_ACCOUNT = "ambiguous_account"
     UNUSABLE_REFERENCE = "unusable_reference"
+    UNFIT_GALLERY = "unfit_gallery"
     MALFORMED_JOB = "malformed_job"
     JOB_ID_CONFLICT = "job_id_conflict"
     CRASHED = "crashed"
@@ -56,6 +57,10 @@ class UnusableReference(BadInput):
     cause = Cause.UNUSABLE_REFERENCE
 
 
+class UnfitGallery(BadInput):
+    cause = Cause.UNFIT_GALLERY
+
+
 class MalformedJob(BadInput):
     cause = Cause.MALFORMED_JOB
 
@@ -78,6 +83,22 @@ class BadDataset(ParaphError):
 
 class BadCashLetter(ParaphError):
     pass
+
+
+class LetterCutShort(BadCashLetter):
+    """Nothing past this point can be read, so the letter may hold more cheques."""
+
+
+class BadMandate(ParaphError):
+    pass
+
+
+class BadTable(ParaphError):
+    """A CSV file that cannot be used at all."""
+
+
+class Refused(ParaphError):
+    """The change would be unsafe, or its meaning is in doubt."""
 
 
 class NotFound(ParaphError):

@@ -20,15 +20,17 @@ class Settings(BaseSettings):
     image_urls: str = ""
 
     method: Literal["fused", "lr-bayes"] = "fused"
+    identifier: Literal["verifier", "sift", "surf", "orb", "fast", "g-surf"] = "verifier"
     model: Path = Path(__file__).parent / "models"
     strict_amount: NonNegativeInt = 250_000
     high_value_amount: NonNegativeInt = 1_000_000
 
     max_in_flight: PositiveInt = 200
-    stage_limit_s: PositiveFloat = 20
+    stage_limit_s: PositiveFloat = 15
     max_attempts: PositiveInt = 5
     outage_limit_s: PositiveFloat = 3600
     keep_jobs_days: PositiveFloat = 7
+    history_days: PositiveInt = 180
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @property

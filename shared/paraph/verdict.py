@@ -22,6 +22,12 @@ class Reason(StrEnum):
     SIGNATURE_MISMATCH = "signature_mismatch"
     LIKE_KNOWN_FORGERY = "like_known_forgery"
     HIGH_VALUE = "high_value"
+    COPIED_SIGNATURE = "copied_signature"
+    DUPLICATE_PRESENTMENT = "duplicate_presentment"
+    SIGNER_REMOVED = "signer_removed"
+    MANDATE_NOT_MET = "mandate_not_met"
+    MANDATE_REFERS = "mandate_refers"
+    MANDATE_NEEDED = "mandate_needed"
 
 
 class Box(NamedTuple):
@@ -49,3 +55,12 @@ class Verdict:
     box: Box | None  # in the image as given
     signers: tuple[SignerVerdict, ...]
     model: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Someone who may have written a signature."""
+
+    name: str
+    score: float
+    account: str | None = None  # None in a gallery of your own

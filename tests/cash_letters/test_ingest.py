@@ -4,17 +4,13 @@ import pytest
 
 from paraph.cash_letters.ingest import ingest
 from paraph.cash_letters.reader import read_cheques
+from paraph.clerks.batches import Batch
 from paraph.errors import JobFailed
 from paraph.jobs.wire import JOBS
 from tests.support.letters import ROUTING, Item, encoded, letter
-from tests.support.stepper import Stepper
 
+ACCOUNT, BATCH = f"{ROUTING}:12345678", "121042882-20270104-A1"
 ITEMS = [Item(b"one"), Item(b"two"), Item(b"two"), Item(b"three")]
-
-
-@pytest.fixture
-def service(redis, settings):
-    return Stepper(settings)
 
 
 def send(service, items, *form):
@@ -30,21 +26,42 @@ def cause_of(service, job_id):
     return caught.value.cause
 
 
-def test_a_letter_sent_again_submits_only_what_is_new_or_changed_even_with_redis_empty(service):
-    assert len(set(send(service, ITEMS))) == 4
-    service.ledger.redis.flushall()
-    assert send(service, ITEMS[::-1], "ascii", b"\n") == []
-    assert len(send(service, [Item(b"new"), *ITEMS[:3], Item(b"three", amount=1)])) == 2
+def test_a_letter_sent_again_submits_only_what_is_new_or_changed_even_with_redis_empty(service, person, references):
+    service.enrol(ACCOUNT, references)
+    items = [Item(person.genuine(), on_us=f"12345678/{serial}") for serial in (101, 102, 103)]
+    assert {service.wait(job_id).decision for job_id in send(service, items)} == {"accept"}
+    service.lose_redis()
+    assert send(service, items[::-1], "ascii", b"\n") == []
+    items[2].amount += 1
+    corrected, twice = map(service.wait, send(service, [*items, items[0]]))
+    assert corrected.reasons == ()
+    assert set(twice.reasons) == {"copied_signature", "duplicate_presentment"}
 
 
-def test_a_run_that_stopped_half_way_is_finished_by_the_next(service):
+def test_cheques_that_redis_lost_unanswered_are_submitted_by_the_next_run(service):
+    first = send(service, ITEMS)
+    assert send(service, ITEMS) == []
+    service.lose_redis()
+    assert send(service, ITEMS) == first
+
+
+def test_a_run_that_stopped_half_way_fails_its_batch_until_the_next_finishes_it(service, monkeypatch):
+    monkeypatch.setattr("paraph.cash_letters.ingest.CHUNK", 2)
+
     def interrupted():
         yield from list(read_cheques(io.BytesIO(encoded(letter(ITEMS)))))[:2]
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         ingest(interrupted(), service)
+    assert Batch(service, BATCH).standing().unfinished
     assert len(send(service, ITEMS)) == 2
+    assert not Batch(service, BATCH).standing().unfinished
+
+
+def test_a_letter_cut_short_fails_its_batch(service, cli):
+    ingest(read_cheques(io.BytesIO(encoded(letter(ITEMS))[:-400])), service)
+    assert "not read to the end" in cli("batch", BATCH, status=1).stderr
 
 
 def test_each_bad_item_is_one_dead_letter_and_the_rest_are_checked(service, person, references):

@@ -7,9 +7,8 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from paraph.errors import Cause, MissingImage
-from paraph.jobs.connection import read_stream
-from paraph.jobs.ledger import DUE, Ledger, Wake
-from paraph.jobs.stages import next_stage
+from paraph.jobs.connection import read_entries, read_stream
+from paraph.jobs.ledger import DUE, OUTBOX, Ledger, Wake
 from paraph.jobs.wire import DEAD, JOBS, RESULTS, Result, Stage
 from paraph.verdict import Decision
 
@@ -108,16 +107,20 @@ def test_a_retry_starts_the_next_generation_and_removes_the_letter(ledger):
     ledger.refuse(ledger.claim("a", Stage.PREPROCESS), MissingImage('"quoted" ë'))
     (letter,) = ledger.dead_letters()
     assert letter.message == '"quoted" ë'
-    assert [ledger.retry(letter), ledger.retry(letter), ledger.drop(letter)] == [True, False, False]
+    assert [ledger.retry(letter), ledger.retry(letter), ledger.drop(letter, "me")] == [True, False, False]
     assert list(ledger.dead_letters()) == []
     assert ledger.claim(*ledger.sweep()[0][:2]).generation == 2
 
 
-def test_finished_records_expire_and_dead_letters_do_not(ledger):
+def test_finished_records_expire_once_archived_and_dead_letters_never_do(ledger):
     admit(ledger, "done"), admit(ledger, "dead")
     claim = ledger.claim("done", Stage.PREPROCESS)
     ledger.finish(claim, result_of(claim))
     ledger.refuse(ledger.claim("dead", Stage.PREPROCESS), MissingImage())
+    assert ledger.redis.ttl("paraph:job:done") == -1
+    ledger.archived([entry_id for entry_id, _ in read_entries(ledger.redis, OUTBOX)])
+    assert admit(ledger, "done") is None
+    assert ledger.redis.xlen(OUTBOX) == 0
     assert ledger.redis.ttl("paraph:job:done") > 6 * 86_400
     assert ledger.redis.ttl("paraph:job:dead") == -1
 
@@ -140,7 +143,7 @@ def test_in_any_order_of_events_each_generation_ends_exactly_once(ledger, events
     def work(claim):
         if claim.stage is Stage.CLASSIFY:
             return ledger.finish(claim, result_of(claim))
-        return ledger.advance(claim, next_stage(claim.stage), b"x")
+        return ledger.advance(claim, claim.stage.following, b"x")
 
     for action, number in events:
         job_id = "abc"[number % 3]
@@ -170,3 +173,5 @@ def test_in_any_order_of_events_each_generation_ends_exactly_once(ledger, events
     ended = [(each["job_id"], each["generation"]) for each in outcomes] + retried
     started = [(job_id, 1) for job_id in admitted] + [(job_id, generation + 1) for job_id, generation in retried]
     assert Counter(ended) == Counter(started)
+    testified = [json.loads(fields["outcome"]) for _, fields in read_entries(ledger.redis, OUTBOX)]
+    assert Counter((each["job_id"], each["generation"]) for each in testified) == Counter(started)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from paraph.features.keypoints import Keypoints
-from paraph.features.sift import SiftParameters, describe_with_sift
+from paraph.features.sift import describe_with_sift
 from paraph.imaging.ink import binarise
 from paraph.matching.lr.matcher import PairFeatures, match_pair
 from paraph.matching.lr.matches import match_descriptors
@@ -15,7 +15,7 @@ from paraph.synthetic.samples import SampleSigner
 
 
 def keypoints(image):
-    return describe_with_sift(binarise(image), SiftParameters()).keypoints
+    return describe_with_sift(binarise(image)).keypoints
 
 
 def some(points, count):

@@ -7,6 +7,8 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 
+import boto3
+
 from paraph.jobs.wire import Stage
 from paraph_workers.embedded_redis import free_port
 from paraph_workers.processes import stop_all
@@ -20,6 +22,7 @@ LOCAL_AWS = {
     "AWS_DEFAULT_REGION": "us-east-1",
     "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
 }
+BUCKET = "cheques"
 SEPARATE_WORKERS = [*(("worker", "--queues", stage.value) for stage in Stage), *LOOPS]
 
 
@@ -44,8 +47,8 @@ def is_listening(port):
 
 
 @contextmanager
-def serving(command, port):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def serving(command, port, environment=None):
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         eventually(lambda: is_listening(port))
         yield f"http://127.0.0.1:{port}"
@@ -56,3 +59,28 @@ def serving(command, port):
 def moto_server():
     port = free_port()
     return serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)], port)
+
+
+def seaweed_server(folder):
+    """`weed` must be on the PATH."""
+    folder.mkdir()
+    ports = {
+        f"{part}.port{kind}": free_port() for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+    }
+    options = {"dir": folder, "ip": "127.0.0.1", "ip.bind": "127.0.0.1", "s3.port.iceberg": 0, **ports}
+    options |= {"master.telemetry": "false", "master.volumeSizeLimitMB": 1024, "volume.max": 32}
+    return serving(
+        ["weed", "server", "-s3", *(f"-{name}={value}" for name, value in options.items())], ports["s3.port"]
+    )
+
+
+@contextmanager
+def s3_server(kind, folder):
+    """With an empty bucket named BUCKET."""
+    with moto_server() if kind == "moto" else seaweed_server(folder) as endpoint:
+        s3 = boto3.client("s3", endpoint_url=endpoint)
+        s3.create_bucket(Bucket=BUCKET)
+        # A new SeaweedFS stalls on one of its first writes for some 20 s, and boto3's defaults wait that out.
+        for _ in range(10):
+            s3.put_object(Bucket=BUCKET, Key="ready", Body=os.urandom(10_000))
+        yield endpoint

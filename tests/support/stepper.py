@@ -1,8 +1,10 @@
-from paraph.accounts.registry import Registry
-from paraph.jobs.client import Client
+from paraph.accounts.amending import Amender
+from paraph.client import Client
+from paraph.evidence.archiver import Archiver
+from paraph.jobs.connection import read_entries
 from paraph.jobs.ledger import DUE, Wake
-from paraph.jobs.stages import Stages
-from paraph.jobs.wire import ENROLMENTS, JOBS, Stage
+from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS, Stage
+from paraph.stages.workshop import Workshop
 from paraph_workers.attempts import attempt
 
 
@@ -11,22 +13,41 @@ class Stepper(Client):
 
     def __init__(self, settings):
         super().__init__(settings)
-        self.stages = Stages(settings, self.ledger.redis)
-        self.registry = Registry(self.store, self.ledger.redis)
+        self.redis = self.ledger.redis
+        self.archiver = Archiver(self.store, self.ledger)
+        self.new_worker()
+
+    def new_worker(self, **changes):
+        self.workshop = Workshop(self.settings.model_copy(update=changes), self.redis)
+        self.registry = self.workshop.registry
 
     def run(self, job_id, until=None):
-        for stream in (JOBS, ENROLMENTS):
-            for entry, raw in self.ledger.redis.xrange(stream):
-                self.ledger.admit(stream, entry.decode(), {key.decode(): value.decode() for key, value in raw.items()})
-        wake = Wake(job_id, Stage(self.ledger.standing(job_id).stage), False)
+        for stream in (URGENT_JOBS, JOBS, ENROLMENTS):
+            for entry, fields in read_entries(self.redis, stream):
+                self.ledger.admit(stream, entry, fields)
+        wake = (stage := self.ledger.standing(job_id).stage) and Wake(job_id, Stage(stage), False)
         while wake and wake.stage is not until:
-            wake = attempt(job_id, wake.stage, self.ledger, self.stages)
+            wake = attempt(job_id, wake.stage, self.ledger, self.workshop)
 
     def end_pause(self, job_id):
         assert self.ledger.standing(job_id).state == "waiting"
-        self.ledger.redis.zadd(DUE, {job_id: 0})
+        self.redis.zadd(DUE, {job_id: 0})
         self.ledger.sweep()
 
-    def _wait(self, job_id, timeout, kind):
+    def outcome(self, job_id, timeout, kind):
         self.run(job_id)
-        return super()._wait(job_id, 0, kind)
+        return super().outcome(job_id, 0, kind)
+
+    def check(self, account, image, amount=None, **details):
+        return self.wait(self.submit(account, image, amount, **details))
+
+    def lose_redis(self):
+        """Some time after the last job, so that the archiver has run."""
+        self.archiver.step()
+        self.redis.flushall()
+
+    def amend(self, account, first_day=None):
+        return Amender(self.registry, account, "tester", first_day)
+
+    def references(self, account, signer="holder"):
+        return self.registry.references(self.registry.signer(account, signer).person)

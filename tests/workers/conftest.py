@@ -25,7 +25,7 @@ def service(tmp_path_factory, s3_endpoint):
             patch.setenv("PARAPH_STAGE_LIMIT_S", "5")
             (s3 := boto3.client("s3")).create_bucket(Bucket=home.name)
             with running(SEPARATE_WORKERS, os.environ | {"PARAPH_LOG_LEVEL": "debug"}, log) as runner:
-                client, person, account = paraph.Client(), SampleSigner(1), "021000021:12345678"
+                client, person, account = paraph.Client(), SampleSigner(12), "021000021:12345678"
                 references = [person.genuine() for _ in range(5)]
                 client.enrol(account, references, timeout=180)
                 yield SimpleNamespace(
@@ -38,6 +38,7 @@ def service(tmp_path_factory, s3_endpoint):
                     log=home / "log",
                     account=account,
                     references=references,
+                    person=person,
                     genuine=person.genuine(),
                     forged=person.forged(),
                 )

@@ -71,7 +71,15 @@ def test_the_demo_shows_verdicts_and_a_retry_and_leaves_no_process():
     )
     output, _ = demo.communicate(timeout=240)
     assert demo.returncode == 0
-    for word in ("accept", "reject", "no_signature", "high_value", "unknown_account"):
+    for word in (
+        "accept",
+        "reject",
+        "no_signature",
+        "high_value",
+        "unknown_account",
+        "copied_signature",
+        "signer_removed",
+    ):
         assert word in output
     assert group_members(demo) == []
 

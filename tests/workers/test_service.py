@@ -1,13 +1,14 @@
 import json
 import subprocess
 import sys
-from collections import Counter
+import time
 
-import psutil
 import pytest
 
 import paraph
+from paraph.accounts.registry import Registry
 from paraph.jobs.connection import read_stream
+from paraph.jobs.ledger import COUNTS
 from paraph.jobs.wire import DEAD, JOBS, RESULTS
 from paraph_workers.processes import stop_all
 from tests.support.images import BLANK
@@ -45,6 +46,8 @@ def test_a_plain_producer_gets_the_verdict_that_the_library_gives(service):
         "model": expected.model,
         "account": service.account,
         "job": fields,
+        "mandate_version": None,
+        "signers_version": Registry(service.client.store, service.redis).changes(service.account)[0].change_id,
         "version": 1,
     }
 
@@ -52,11 +55,11 @@ def test_a_plain_producer_gets_the_verdict_that_the_library_gives(service):
 def test_the_client_takes_bytes_arrays_and_any_spelling_of_the_account(service):
     submit = service.client.submit
     jobs = [submit("021000021:00 1234-5678", service.forged, urgent=True), submit(service.account, BLANK)]
-    jobs.append(submit(service.account, service.genuine, amount=10**9))
+    jobs.append(submit(service.account, service.person.genuine(), amount=10**9))
     forged, blank, large = map(service.client.wait, jobs)
     assert forged.decision != "accept"
     assert (blank.decision, blank.score, blank.reasons) == ("review", None, ("no_signature",))
-    assert large.reasons == ("high_value",)
+    assert (large.decision, large.reasons[-1]) == ("review", "high_value")
 
 
 @pytest.mark.parametrize(
@@ -86,26 +89,29 @@ def test_a_job_with_no_id_is_a_dead_letter_named_for_its_entry(service):
     assert (letter["cause"], letter["job"]) == ("malformed_job", {"account": "a"})
 
 
-def test_no_job_is_lost_or_answered_twice_when_a_worker_messages_and_redis_all_die(service):
-    for number in [*range(60), *range(10)]:
-        produce(service, f"storm-{number}", service.genuine)
-        if number == 30:
-            matcher = psutil.Process(service.runner.children[MATCHER].pid)
-            for process in (*matcher.children(), matcher):
-                process.kill()
-    eventually(lambda: service.redis.llen("match:1"))
-    service.redis.delete("match:1")
-    service.server.process.kill()
-    service.server.process.wait()
-    service.server.start()
-    service.runner.restart_fallen()
+def test_a_full_redis_loses_nothing_and_every_job_finishes_once_there_is_room(service):
+    for number in range(40):
+        produce(service, f"full-{number}", service.genuine)
+    service.redis.config_set("maxmemory", 1)
+    try:
+        time.sleep(2)
+        assert len(outcomes(service, RESULTS, "full-")) < 40
+    finally:
+        service.redis.config_set("maxmemory", 0)
+    assert len({service.client.wait(f"full-{number}", timeout=60).score for number in range(40)}) == 1
+    assert len(outcomes(service, RESULTS, "full-")) == 40
 
-    assert len({service.client.wait(f"storm-{number}", timeout=90).score for number in range(60)}) == 1
-    eventually(lambda: service.client.ledger.in_flight() == 0)
-    assert Counter(each["job_id"] for each in outcomes(service, RESULTS, "storm")) == {
-        f"storm-{n}": 1 for n in range(60)
-    }
-    assert outcomes(service, DEAD, "storm") == []
+
+def test_sigterm_drains_a_worker_and_costs_no_job_an_attempt(service):
+    lapsed = service.redis.hget(COUNTS, "lapsed:match")
+    for number in range(40):
+        produce(service, f"drain-{number}", service.genuine)
+    service.client.wait("drain-5")
+    stop_all([matcher := service.runner.children[MATCHER]], grace_s=20)
+    assert matcher.returncode == 0
+    service.runner.restart_fallen()
+    assert {service.client.wait(f"drain-{number}", timeout=60).generation for number in range(40)} == {1}
+    assert service.redis.hget(COUNTS, "lapsed:match") == lapsed
 
 
 def test_an_urgent_job_passes_those_that_wait(service):
@@ -126,7 +132,7 @@ def test_celerys_own_command_serves_a_queue(service):
         [sys.executable, "-m", "celery", "-A", "paraph_workers", "worker", "-Q", "match", "-c", "1"]
     )
     try:
-        assert service.client.wait(service.client.submit(service.account, service.genuine), 60).decision == "accept"
+        assert service.client.wait(service.client.submit(service.account, service.genuine), 60).score > 0.5
     finally:
         stop_all([celery], grace_s=20)
         service.runner.restart_fallen()

@@ -1,8 +1,9 @@
 import json
 
 import pytest
-from PIL import Image
+from prometheus_client.parser import text_string_to_metric_families
 
+from paraph.synthetic.samples import SampleSigner
 from tests.support.images import BLANK, saved
 
 
@@ -57,12 +58,43 @@ def test_accounts_are_listed_shown_trimmed_and_deleted(cli):
     cli("accounts", "show", "firm", status=1)
 
 
-def test_explain_draws_a_finished_job_and_says_when_its_references_have_changed(cli, service, tmp_path):
-    service.client.enrol("explained", service.references[:2])
-    verdict = service.client.wait(job_id := service.client.submit("explained", service.forged))
-    done = cli("explain", job_id, "--json")
-    assert (done.records[0]["score"], "changed" in done.stderr) == (verdict.score, False)
-    assert Image.open(tmp_path / "explanation.png").width > 500
-    service.client.enrol("explained", service.references[2:])
-    done = cli("explain", job_id, "--json")
-    assert (done.records[0]["score"], "references have changed" in done.stderr) == (verdict.score, True)
+def test_identify_asks_the_workers(cli, service, tmp_path):
+    service.client.enrol("identified", [(other := SampleSigner(8)).genuine() for _ in range(5)], signer="eve")
+    (tmp_path / "eve.tif").write_bytes(other.genuine())
+    assert [(each["account"], each["name"]) for each in cli("identify", "eve.tif", "--json").records] == [
+        ("identified", "eve")
+    ]
+
+
+def test_a_bank_is_enrolled_from_a_spreadsheet_and_the_odd_one_out_is_held(cli, service, tmp_path):
+    (tmp_path / "stranger.tif").write_bytes(SampleSigner(3).genuine())
+    rows = [f"007;Zoë;{name}" for name in ("0.tif", "1.tif", "2.tif", "stranger.tif", "blank.png")]
+    lines = ["\ufeffCards;;", "", "Account;SIGNER;Image", *rows, ";;", "1.23E+11;Bob;3.tif"]
+    (tmp_path / "cards.csv").write_text("\r\n".join(lines))
+    report = cli("enrol", "--from", "cards.csv", "--json", status=1).records
+    assert sorted((each["outcome"], each["source"]) for each in report) == [
+        ("held", "cards.csv, line 7: stranger.tif"),
+        ("refused", "cards.csv, line 10"),
+        ("refused", "cards.csv, line 8: blank.png"),
+    ]
+    again = cli("enrol", "--from", "cards.csv", "--json", status=1)
+    assert (again.records, "3 from an earlier run" in again.stderr) == (report, True)
+
+    (held,) = cli("held", "list", "--save", "look", "--json").records
+    assert (tmp_path / "look" / f"{held['held_id']}.png").read_bytes().startswith(b"\x89PNG")
+    assert len(cli("accounts", "show", "007", "--json").records) == 3
+    cli("held", "approve", "--all")
+    assert len(cli("accounts", "show", "007", "--json").records) == 4
+
+
+def test_health_passes_and_metrics_count_what_happened(cli, service):
+    service.client.wait(service.client.submit(service.account, BLANK))
+    assert cli("health").stdout == cli("health", "match", "intake").stdout == "healthy\n"
+    families = text_string_to_metric_families(cli("metrics").stdout)
+    values = {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+    assert values["paraph_decisions_total", "review"] >= 1
+    assert values["paraph_stage_seconds_count", "match"] >= 2
+    assert values["paraph_queue_depth", "paraph:results"] == service.redis.xlen("paraph:results")
+    assert sum(value for key, value in values.items() if key[0] == "paraph_dead_letters") == service.redis.xlen(
+        "paraph:dead"
+    )

@@ -11,7 +11,7 @@ from paraph.settings import Settings
 URGENT, ORDINARY = 0, 1  # ledger.lua knows the lists that these give: `match` and `match:1`.
 
 
-def create_app(settings: Settings) -> Celery:
+def _create_app(settings: Settings) -> Celery:
     app = Celery("paraph")
     url = settings.redis_address().replace("unix://", "redis+socket://", 1)
     if url.startswith("rediss://") and "ssl_cert_reqs" not in url:
@@ -44,7 +44,11 @@ def create_app(settings: Settings) -> Celery:
     return app
 
 
-def send(app: Celery, wake: Wake) -> None:
-    """If this fails or the message is lost, the sweeper sends another."""
-    priority = URGENT if wake.urgent else ORDINARY
-    app.send_task(f"paraph.{wake.stage}", [wake.job_id], queue=wake.stage.value, priority=priority)
+class Broker:
+    def __init__(self, settings: Settings) -> None:
+        self.app = _create_app(settings)
+
+    def send(self, wake: Wake) -> None:
+        """If this fails or the message is lost, the sweeper sends another."""
+        priority = URGENT if wake.urgent else ORDINARY
+        self.app.send_task(f"paraph.{wake.stage}", [wake.job_id], queue=wake.stage.value, priority=priority)

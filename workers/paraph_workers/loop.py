@@ -1,19 +1,14 @@
-"""Repeat a step until told to stop, through outages of Redis."""
+"""Repeat a step until told to stop, through outages of Redis and the store."""
 
 import signal
 import threading
 from collections.abc import Callable
 
 import structlog
-from celery import Celery
 from kombu.exceptions import OperationalError
 from redis import RedisError
 
-from paraph.jobs.connection import connect
-from paraph.jobs.ledger import Ledger
-from paraph.jobs.status import beat
-from paraph.settings import Settings
-from paraph_workers.broker import create_app
+from paraph.errors import StoreUnavailable
 
 log = structlog.get_logger()
 
@@ -26,16 +21,17 @@ def stop_on_signals() -> threading.Event:
     return stopping
 
 
-def run_loop(name: str, step: Callable[[Ledger, Celery, Settings], float], settings: Settings) -> None:
+def run_loop(name: str, step: Callable[[], float], stopping: threading.Event) -> None:
     """`step` returns the seconds to rest before the next."""
-    ledger, app, stopping = Ledger(connect(settings), settings), create_app(settings), stop_on_signals()
     structlog.contextvars.bind_contextvars(stage=name)
     log.info("started")
     rest = 0.0
     while not stopping.wait(rest):
         try:
-            beat(ledger.redis, name)
-            rest = step(ledger, app, settings)
+            rest = step()
         except (RedisError, OperationalError) as error:
             log.warning("redis_unavailable", error=type(error).__name__)
             rest = 1
+        except StoreUnavailable as error:
+            log.warning("store_unavailable", detail=str(error))
+            rest = 2

@@ -18,13 +18,13 @@ log = structlog.get_logger()
 
 
 class Runner:
-    def __init__(self, environment: Mapping[str, str] | None, log_file: IO[bytes] | None) -> None:
-        self._environment, self._log_file = environment, log_file
+    def __init__(self, environment: Mapping[str, str] | None, log_file: IO[bytes] | None, module: str) -> None:
+        self._environment, self._log_file, self._module = environment, log_file, module
         self.children: dict[Command, subprocess.Popen[bytes]] = {}
 
     def start(self, command: Command) -> None:
         self.children[command] = subprocess.Popen(
-            [sys.executable, "-m", "paraph_workers", *command],
+            [sys.executable, "-m", self._module, *command],
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,  # Celery prints its banners there; logs go to stderr.
@@ -40,12 +40,17 @@ class Runner:
 
 @contextmanager
 def running(
-    commands: Sequence[Command], environment: Mapping[str, str] | None = None, log_file: IO[bytes] | None = None
+    commands: Sequence[Command],
+    environment: Mapping[str, str] | None = None,
+    log_file: IO[bytes] | None = None,
+    module: str = "paraph_workers",
 ) -> Iterator[Runner]:
-    runner = Runner(environment, log_file)
+    runner = Runner(environment, log_file, module)
     try:
         for command in commands:
             runner.start(command)
         yield runner
     finally:
-        stop_all(runner.children.values(), GRACE_S)
+        # The sweeper goes last, and archives what the workers finished as they drained.
+        for last in (False, True):
+            stop_all([child for name, child in runner.children.items() if (name[0] == "sweeper") == last], GRACE_S)

@@ -1,7 +1,7 @@
 """Submit a file's cheques, each once, however often the file comes.
 
-A job's id is made from what the cheque is, not from where it stands in a file. The ids that each letter has
-submitted are kept in the store, since Redis forgets a job after a few days.
+A job's id is made from what the cheque is, not from where it stands in a file. Each job is declared in the store
+before it is submitted, so one that never reaches Redis shows as missing.
 """
 
 import hashlib
@@ -9,20 +9,20 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 
 import msgspec
 
 from paraph.cash_letters.reader import Cheque
-from paraph.jobs.client import Client
+from paraph.clerks.batches import Batch, State
+from paraph.client import Client
+from paraph.errors import BadCashLetter, LetterCutShort
+from paraph.jobs.manifests import mark_unfinished
 from paraph.jobs.uploads import upload_cheque
-from paraph.jobs.wire import JOBS, Fields
-from paraph.storage.records import Record, hashed, read_record, write_record
+from paraph.jobs.wire import JOBS, Fields, as_fields
+from paraph.storage.parallel import in_parallel
 
-CHUNK = 200  # Jobs between notes in the store. After a crash, the ledger ignores the few that are sent again.
-
-
-class Submitted(Record, frozen=True):
-    job_ids: list[str]
+CHUNK = 200
 
 
 @dataclass
@@ -37,61 +37,63 @@ class Tally:
 def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
     """Each cheque's job, but for the URL of its image."""
     repeats: Counter[str] = Counter()
+
+    def numbered(cheque: Cheque, content: bytes) -> str:
+        """A cheque that stands twice in a letter is presented twice."""
+        repeats[name := f"{cheque.batch}-{hashlib.sha256(content).hexdigest()[:16]}"] += 1
+        return f"{name}-{repeats[name]}"
+
     for cheque in cheques:
         readings = cheque.readings
-        values = {
-            "account": readings[0].account if readings else None,
-            "serial": readings[0].serial if readings else None,
-            "other_account": readings[1].account if len(readings) > 1 else None,
-            "amount": cheque.amount,
-            "date": cheque.date,
-            "batch": cheque.batch,
-            "problem": cheque.problem,
-            "metadata": json.dumps(
+        fields = as_fields(
+            account=readings[0].account if readings else None,
+            serial=readings[0].serial if readings else None,
+            other_account=readings[1].account if len(readings) > 1 else None,
+            amount=cheque.amount,
+            date=cheque.date,
+            batch=cheque.batch,
+            problem=cheque.problem,
+            metadata=json.dumps(
                 {"routing": cheque.record.field(19, 27), "on_us": cheque.on_us, "sequence": cheque.sequence}
             ),
-        }
-        fields = {name: str(value) for name, value in values.items() if value is not None}
-        digest = hashlib.sha256(msgspec.json.encode(fields) + (cheque.image or b"")).hexdigest()[:16]
-        # A cheque that stands twice in a letter is presented twice.
-        repeats[digest] += 1
-        yield cheque, {"job_id": f"{cheque.batch}-{digest}-{repeats[digest]}", **fields}
+        )
+        # A letter sent again with a better image or a corrected amount makes a new job of the same item.
+        job_id = numbered(cheque, msgspec.json.encode(fields) + (cheque.image or b""))
+        item = numbered(cheque, msgspec.json.encode([fields["metadata"], fields.get("serial")]))
+        yield cheque, {"job_id": job_id, "item": item, **fields}
 
 
-def ingest(cheques: Iterable[Cheque], client: Client) -> list[Tally]:
+def ingest(letter: Iterable[Cheque | BadCashLetter], client: Client) -> list[Tally]:
     tallies: dict[str, Tally] = {}
-    known: set[str] = set()
-    batch, sent = "", list[str]()
-    try:
-        for cheque, fields in job_fields(cheques):
-            if cheque.batch != batch or len(sent) >= CHUNK:
-                _remember(client, batch, sent)
-            if cheque.batch != batch:
-                batch, known = cheque.batch, submitted_before(client, cheque.batch)
-            tally = tallies.setdefault(batch, Tally(batch))
-            tally.cheques += 1
-            if fields["job_id"] in known:
-                tally.already_submitted += 1
-                continue
-            client.add(JOBS, fields | ({"image": upload_cheque(client.store, cheque.image)} if cheque.image else {}))
-            sent.append(fields["job_id"])
-            tally.submitted += 1
-            tally.faulty += "problem" in fields
-    finally:
-        _remember(client, batch, sent)
+    cut_short = False
+
+    def cheques() -> Iterator[Cheque]:
+        nonlocal cut_short
+        for found in letter:
+            cut_short = isinstance(found, LetterCutShort)
+            if isinstance(found, Cheque):
+                yield found
+
+    for batch, jobs in groupby(job_fields(cheques()), lambda job: job[0].batch):
+        mark_unfinished(client.store, batch, True)
+        _submit(jobs, tallies.setdefault(batch, Tally(batch)), client)
+        mark_unfinished(client.store, batch, cut_short)
     return list(tallies.values())
 
 
-def submitted_before(client: Client, batch: str) -> set[str]:
-    notes = (read_record(client.store, key, Submitted) for key in client.store.keys(_prefix(batch)))
-    return {job_id for note in notes for job_id in note.job_ids}
+def _submit(jobs: Iterator[tuple[Cheque, Fields]], tally: Tally, client: Client) -> None:
+    known = {item.job_id for item in Batch(client, tally.batch).standing().items if item.state is not State.MISSING}
 
+    def with_image(job: tuple[Cheque, Fields]) -> Fields:
+        cheque, fields = job
+        return fields | ({"image": upload_cheque(client.store, cheque.image)} if cheque.image else {})
 
-def _remember(client: Client, batch: str, sent: list[str]) -> None:
-    if sent:
-        write_record(client.store, _prefix(batch) + hashed("".join(sent)), Submitted(sent))
-        sent.clear()
-
-
-def _prefix(batch: str) -> str:
-    return f"_paraph/letters/{hashed(batch)}/"
+    while chunk := list(islice(jobs, CHUNK)):
+        new = list(in_parallel(with_image, (job for job in chunk if job[1]["job_id"] not in known)))
+        client.declare(tally.batch, new)
+        for fields in new:
+            client.add(JOBS, fields)
+        tally.cheques += len(chunk)
+        tally.submitted += len(new)
+        tally.already_submitted += len(chunk) - len(new)
+        tally.faulty += sum("problem" in fields for fields in new)

@@ -11,7 +11,7 @@ from typing import BinaryIO
 from paraph.cash_letters.micr import Reading, read_micr
 from paraph.cash_letters.records import Record, read_records
 from paraph.cash_letters.totals import CONTROLS, Total
-from paraph.errors import BadCashLetter
+from paraph.errors import BadCashLetter, LetterCutShort
 
 # Each of these ends the item before it. Credits and returns own the images that follow them.
 BOUNDARIES = {"01", "10", "20", "25", "31", "61", "62", *CONTROLS}
@@ -74,7 +74,7 @@ def read_cheques(file: BinaryIO) -> Iterator[Cheque | BadCashLetter]:
     except BadCashLetter as fault:
         if cheque and cheque.image:
             yield cheque
-        yield fault
+        yield LetterCutShort(str(fault))
 
 
 def _name_letter(header: Record) -> tuple[str, datetime.date | None]:

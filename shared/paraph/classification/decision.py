@@ -1,10 +1,14 @@
 """Turn a score into one of three decisions."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from paraph.settings import Settings
 from paraph.verdict import Decision, Reason
+
+# Odds of acceptance are divided by the number of chances to this power. Chosen on the training writers.
+CHANCE_EXPONENT = 0.45
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,22 @@ class Thresholds:
 
 def thresholds_for(references: int, table: Sequence[Thresholds]) -> Thresholds:
     return max((row for row in table if row.references <= references), key=lambda row: row.references)
+
+
+def for_chances(thresholds: Thresholds, chances: float) -> Thresholds:
+    """Each further signer, and each spare signature on the cheque, gives a forger another chance."""
+    if chances <= 1:
+        return thresholds
+
+    def raised(score: float) -> float:
+        return score if score >= 1 else score / (score + (1 - score) / math.pow(chances, CHANCE_EXPONENT))
+
+    accept, strict = raised(thresholds.accept_from), raised(thresholds.strict_accept_from)
+    return replace(thresholds, accept_from=accept, strict_accept_from=strict)
+
+
+def needed_score(thresholds: Thresholds, amount: int | None, settings: Settings) -> float:
+    return thresholds.strict_accept_from if (amount or 0) > settings.strict_amount else thresholds.accept_from
 
 
 def decide(
@@ -36,9 +56,8 @@ def decide(
             if unclear
             else (Decision.REJECT, (Reason.SIGNATURE_MISMATCH,))
         )
-    needed = thresholds.strict_accept_from if (amount or 0) > settings.strict_amount else thresholds.accept_from
     doubts = {
-        Reason.UNCERTAIN_MATCH: not score >= needed,  # Written so that NaN is a doubt.
+        Reason.UNCERTAIN_MATCH: not score >= needed_score(thresholds, amount, settings),  # So that NaN is a doubt.
         Reason.LIKE_KNOWN_FORGERY: like_forgery,
         Reason.HIGH_VALUE: (amount or 0) > settings.high_value_amount,
     }

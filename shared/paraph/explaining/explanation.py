@@ -8,10 +8,11 @@ import numpy as np
 from paraph import pipeline
 from paraph.accounts.names import DEFAULT_SIGNER
 from paraph.arrays import Floats, Mask
-from paraph.in_process import Signer
+from paraph.classification.authority import Authority
+from paraph.in_process import Signer, describe_image
 from paraph.methods.catalogue import load_method
 from paraph.settings import load_settings
-from paraph.sources import ImageSource, name_of, naming
+from paraph.sources import ImageSource
 from paraph.verdict import Box, Verdict
 
 REFERENCES_SHOWN = 3
@@ -49,13 +50,14 @@ def explain_image(
     amount: int | None = None,
     region: Box | None = None,
 ) -> Explanation:
-    signers = {DEFAULT_SIGNER: signers} if isinstance(signers, Signer) else signers
+    authority = Authority()
+    if isinstance(signers, Signer):
+        authority, signers = signers.authority, {DEFAULT_SIGNER: signers}
     settings = load_settings()
     method = load_method(method_name or settings.method, settings.model)
-    with naming(name_of(image)):
-        findings = pipeline.preprocess(image, region)
-    described = pipeline.extract(findings, method)
-    matched = pipeline.match(described, {name: signer.profile(method) for name, signer in signers.items()}, method)
+    described = describe_image(image, region, method)
+    profiles = {name: signer.profile(method) for name, signer in signers.items()}
+    matched = pipeline.match(described, profiles, method, authority)
     verdict = pipeline.classify(matched, method, amount, settings)
     if verdict.box is None:
         return Explanation(verdict, {}, None, [])
@@ -74,5 +76,5 @@ def explain_image(
         for index in nearest
     ]
     differences = np.min([inspections[index].differences for index in nearest], axis=0)
-    strokes = Strokes(findings.signatures[best].ink, template.in_ink(template.keypoints.points), differences)
+    strokes = Strokes(described.signatures[best].signature.ink, template.in_ink(template.keypoints.points), differences)
     return Explanation(verdict, method.score_parts(matched.signatures[best].comparisons[name]), strokes, pairings)

@@ -17,4 +17,4 @@ def describe_patches(canvas: Canvas, network: Network) -> Template:
     # The canvas has taken out turn and size, so to L&R every point has the same.
     same = np.ones(len(canvas.points), np.float32)
     keypoints = Keypoints(canvas.points.view(np.complex64)[:, 0], same, same, same, same > 0, descriptors, soft)
-    return Template(keypoints, canvas.to_image, weights, style, canvas.pen_width_px)
+    return Template(keypoints, canvas.to_image, weights=weights, style=style, pen_width_px=canvas.pen_width_px)

@@ -3,7 +3,8 @@
 import json
 import random
 import secrets
-from collections.abc import Iterator
+import socket
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any, NamedTuple, cast
@@ -21,13 +22,16 @@ from paraph.jobs.wire import (
     DeadLetter,
     Enrolled,
     Fields,
+    Outcome,
     Result,
     Stage,
     is_job_id,
 )
 from paraph.settings import Settings
 
-DUE = "paraph:due"
+SCRIPT = files(__package__).joinpath("ledger.lua").read_text()
+DUE, OUTBOX, COUNTS = "paraph:due", "paraph:outbox", "paraph:counts"
+HOST = socket.gethostname()
 LEASE_OVER_LIMIT = 1.2  # A stage is killed before its lease ends, so a live worker never loses its job.
 SWEEP_BATCH = 500
 
@@ -48,21 +52,23 @@ class Claim:
     fields: Fields
     stream: str
     generation: int
+    accepted_ms: int
     input: bytes
 
 
 class Standing(NamedTuple):
     state: str | None  # None until intake has admitted the job, and again once its record has expired
     stage: str | None
-    outcome: str | None  # the JSON of its result or dead letter
+    letter: str | None  # its JSON, if it is dead or dropped
+    ended_in: str | None  # the stream and the entry of its outcome, if it is done
+    entry: str | None
 
 
 class Ledger:
     def __init__(self, redis: Redis, settings: Settings) -> None:
         self.redis = redis
-        self._settings = settings
-        self._keep_ms = round(settings.keep_jobs_days * 86_400_000)
-        self._script = redis.register_script(files(__package__).joinpath("ledger.lua").read_text())
+        self.settings = settings
+        self._script = redis.register_script(SCRIPT)
 
     def admit(self, stream: str, entry_id: str, fields: Fields) -> Wake | None:
         job_id = fields.get("job_id", "")
@@ -72,12 +78,13 @@ class Ledger:
 
     def claim(self, job_id: str, stage: Stage) -> Claim | None:
         """None when the message is a repeat, or the job has moved on."""
-        token = secrets.token_hex(8)
-        reply = self._run("claim", job_id, stage, token, round(self._settings.stage_limit_s * LEASE_OVER_LIMIT * 1000))
-        if not reply:
+        token, lease_ms = secrets.token_hex(8), round(self.settings.stage_limit_s * LEASE_OVER_LIMIT * 1000)
+        if not (reply := self._run("claim", job_id, stage, token, lease_ms, HOST)):
             return None
-        job, stream, generation, stage_input = reply
-        return Claim(job_id, stage, token, json.loads(job), stream.decode(), int(generation), stage_input or b"")
+        given, job, stream, generation, accepted = reply
+        return Claim(
+            job_id, stage, token, json.loads(job), stream.decode(), int(generation), int(accepted), given or b""
+        )
 
     def advance(self, claim: Claim, stage: Stage, stage_input: bytes) -> Wake | None:
         return _wake(self._run("advance", claim.job_id, claim.token, stage, stage_input))
@@ -85,38 +92,61 @@ class Ledger:
     def go_back(self, claim: Claim, stage: Stage) -> Wake | None:
         return _wake(self._run("advance", claim.job_id, claim.token, stage))
 
-    def finish(self, claim: Claim, outcome: Result | Enrolled) -> bool:
-        stream = RESULTS if isinstance(outcome, Result) else ENROLLED
-        return bool(self._run("finish", claim.job_id, claim.token, stream, msgspec.json.encode(outcome), self._keep_ms))
+    def finish(self, claim: Claim, outcome: Outcome, basis: object = None) -> bool:
+        """`basis` goes into the archive beside the outcome."""
+        stream = ENROLLED if isinstance(outcome, Enrolled) else RESULTS
+        label = outcome.decision if isinstance(outcome, Result) else outcome.KIND
+        encoded = map(msgspec.json.encode, (outcome, basis))
+        return bool(self._run("finish", claim.job_id, claim.token, stream, outcome.KIND, label, *encoded))
 
     def refuse(self, claim: Claim, error: BadInput) -> None:
         self._run("refuse", claim.job_id, claim.token, error.cause, str(error))
 
     def crash(self, claim: Claim, message: str) -> None:
-        self._run("crash", claim.job_id, claim.token, self._settings.max_attempts, message)
+        self._run("crash", claim.job_id, claim.token, self.settings.max_attempts, message)
 
     def postpone(self, claim: Claim, stage: Stage, cause: Cause, message: str) -> None:
         """Try again later from `stage`. Past the limit on an outage, the job is a dead letter with this cause."""
-        limit_ms = self._settings.outage_limit_s * 1000
+        limit_ms = self.settings.outage_limit_s * 1000
         self._run("postpone", claim.job_id, claim.token, stage, limit_ms, random.uniform(0.5, 1), cause, message)
 
     def sweep(self) -> list[Wake]:
-        replies = self._run("sweep", self._settings.max_attempts, SWEEP_BATCH)
+        replies = self._run("sweep", self.settings.max_attempts, SWEEP_BATCH)
         return [wake for reply in replies if (wake := _wake(reply))]
 
     def retry(self, letter: DeadLetter) -> bool:
         """Start the job's next generation, which the sweeper then wakes. False if it cannot be retried."""
         return bool(self._run("retry", letter.letter_id, letter.generation))
 
-    def drop(self, letter: DeadLetter) -> bool:
-        return bool(self._run("drop", letter.letter_id, letter.generation, self._keep_ms))
+    def drop(self, letter: DeadLetter, by: str) -> bool:
+        return bool(self._run("drop", letter.letter_id, letter.generation, json.dumps({"by": by})))
+
+    def archived(self, entry_ids: Sequence[str]) -> None:
+        self._run("archived", round(self.settings.keep_jobs_days * 86_400_000), *entry_ids)
+
+    def hold(self, lock: str, token: str, seconds: float) -> bool:
+        """Take or keep a lock, even on a full Redis. For 0 seconds, give it up."""
+        return bool(self._run("hold", f"paraph:lock:{lock}", token, round(seconds * 1000)))
+
+    def beat(self, part: str) -> None:
+        self._run("beat", part)
+        self._run("beat", f"{part}@{HOST}")
 
     def in_flight(self) -> int:
         return self.redis.zcard(DUE)
 
     def standing(self, job_id: str) -> Standing:
-        values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), ["state", "stage", "outcome"]))
+        values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), Standing._fields))
         return Standing(*(value.decode() if value else None for value in values))
+
+    def fields_of(self, job_ids: Sequence[str], *names: str) -> list[list[bytes | None]]:
+        reads = self.redis.pipeline(transaction=False)
+        for job_id in job_ids:
+            reads.hmget(record_key(job_id), names)
+        return reads.execute()
+
+    def unfinished(self) -> list[str]:
+        return [job_id.decode() for job_id in cast(list[bytes], self.redis.zrange(DUE, 0, -1))]
 
     def dead_letters(self) -> Iterator[DeadLetter]:
         return (msgspec.json.decode(letter, type=DeadLetter) for letter in read_stream(self.redis, DEAD))

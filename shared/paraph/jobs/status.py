@@ -1,15 +1,15 @@
-"""How much work waits where, and for how long."""
+"""How much work waits where, for how long, and whether it is moving."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, cast
-
-from redis import Redis
 
 from paraph.jobs import wire
-from paraph.jobs.ledger import DUE, record_key
+from paraph.jobs.connection import now_ms, oldest_entry_ms
+from paraph.jobs.ledger import HOST, OUTBOX, Ledger
 
 LOOPS = ("intake", "sweeper")
-HEARTBEAT_S = 10
+STAGES = tuple(stage.value for stage in wire.Stage)
+STALL_S = 60  # ledger.lua keeps a sign of life for as long.
 
 
 @dataclass(frozen=True)
@@ -19,35 +19,39 @@ class Queue:
     oldest_s: float | None
 
 
-def beat(redis: Redis, loop: str) -> None:
-    redis.set(f"paraph:alive:{loop}", 1, ex=HEARTBEAT_S)
-
-
-def stopped_loops(redis: Redis) -> list[str]:
-    return [loop for loop in LOOPS if not redis.exists(f"paraph:alive:{loop}")]
-
-
-def queues(redis: Redis) -> list[Queue]:
+def queues(ledger: Ledger) -> list[Queue]:
     """The intake streams, then each stage's unfinished jobs as the ledger has them, then the outcomes."""
-    seconds, microseconds = redis.time()
-    now_ms = seconds * 1000 + microseconds // 1000
+    now = now_ms(ledger.redis)
 
-    def age(milliseconds: list[int]) -> float | None:
-        return max(0, now_ms - min(milliseconds)) / 1000 if milliseconds else None
+    def age(milliseconds: int | None) -> float | None:
+        return None if milliseconds is None else max(0, now - milliseconds) / 1000
 
     def stream(name: str) -> Queue:
-        oldest = [int(entry_id.split(b"-")[0]) for entry_id, _ in cast(list[Any], redis.xrange(name, count=1))]
-        return Queue(name, redis.xlen(name), age(oldest))
+        return Queue(name, ledger.redis.xlen(name), age(oldest_entry_ms(ledger.redis, name)))
 
-    reads = redis.pipeline(transaction=False)
-    for job_id in cast(list[bytes], redis.zrange(DUE, 0, -1)):
-        reads.hmget(record_key(job_id.decode()), ["stage", "queued_at"])
-    queued_at: dict[str, list[int]] = {stage.value: [] for stage in wire.Stage}
-    for stage, since in reads.execute():
-        if stage:
-            queued_at[stage.decode()].append(int(since or now_ms))
+    entered: dict[str, list[int]] = {stage: [] for stage in STAGES}
+    for stage, since in ledger.fields_of(ledger.unfinished(), "stage", "entered_at"):
+        if stage and since:
+            entered[stage.decode()].append(int(since))
     return [
         *map(stream, (wire.URGENT_JOBS, wire.JOBS, wire.ENROLMENTS)),
-        *(Queue(stage, len(times), age(times)) for stage, times in queued_at.items()),
-        *map(stream, (wire.RESULTS, wire.DEAD)),
+        *(Queue(stage, len(times), age(min(times, default=None))) for stage, times in entered.items()),
+        *map(stream, (wire.RESULTS, wire.DEAD, OUTBOX)),
     ]
+
+
+def ailments(ledger: Ledger, parts_here: Collection[str] = ()) -> list[str]:
+    """What is wrong with the whole service or, given some stages or loops, with those on this host."""
+    waited = {queue.name: queue.oldest_s or 0 for queue in queues(ledger)}
+    suffix, where = (f"@{HOST}", " here") if parts_here else ("", "")
+    found = []
+    for part in parts_here or (*LOOPS, *STAGES):
+        if ledger.redis.exists(f"paraph:alive:{part}{suffix}"):
+            continue
+        if part in LOOPS:
+            found.append(f"no {part} is running{where}; start `paraph {part}` or `paraph up`")
+        elif waited[part] > STALL_S:
+            found.append(f"{part} has finished nothing{where} for {STALL_S} s, and jobs wait; see its workers' logs")
+    if not parts_here and waited[OUTBOX] > STALL_S:
+        found.append(f"evidence has waited {waited[OUTBOX]:.0f} s for the archive; see the sweeper's log")
+    return found

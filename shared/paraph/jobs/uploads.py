@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Sequence
 
-from paraph.accounts.registry import account_prefix
+from paraph.accounts.layout import account_prefix
 from paraph.sources import ImageSource, name_of, naming, read_bytes
 from paraph.storage.images import INCOMING, S3
 from paraph.storage.store import Store
@@ -12,6 +12,12 @@ from paraph.storage.store import Store
 
 def uploads_prefix(account: str) -> str:
     return account_prefix(account) + "uploads/"
+
+
+def own_upload(store: Store, account: str, url: str) -> str | None:
+    """Its key. The client uploads references among the account's own records, where no producer can swap them."""
+    name = url.removeprefix(store.url(prefix := uploads_prefix(account)))
+    return prefix + name if name != url and name.isalnum() else None
 
 
 def upload_cheque(store: Store, image: ImageSource) -> str:

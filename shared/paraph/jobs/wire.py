@@ -2,15 +2,16 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 import msgspec
 
 from paraph.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
 from paraph.errors import MalformedJob, MissingImage
-from paraph.verdict import Box, Verdict
+from paraph.verdict import Box, Candidate, Reason, Verdict
 
 JOBS = "paraph:jobs"
 URGENT_JOBS = "paraph:jobs:urgent"
@@ -22,6 +23,10 @@ DEAD = "paraph:dead"
 WIRE_VERSION = 1
 MAX_JOB_CHARACTERS = 65_536
 MAX_URL_BYTES = 1024  # S3's limit on a key.
+QUESTION_FIELDS = {
+    *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
+    *("other_account", "item"),
+}
 
 Fields: TypeAlias = dict[str, str]
 
@@ -32,41 +37,82 @@ class Stage(StrEnum):
     MATCH = "match"
     CLASSIFY = "classify"
 
+    @property
+    def following(self) -> "Stage":
+        return list(Stage)[list(Stage).index(self) + 1]
+
 
 @dataclass(frozen=True)
-class Verification:
-    accounts: tuple[str, ...]  # one, or the two readings of a MICR line
+class Question:
+    """A job from `paraph:jobs`."""
+
+    identify: bool
+    accounts: tuple[str, ...]  # one, or the two readings of a MICR line; to identify, perhaps none
     image: str
     amount: int | None
     region: Box | None
+    date: datetime.date | None
 
 
 @dataclass(frozen=True)
 class Enrolment:
     account: str
-    signer: str
+    signer: str | None  # None for paid cheques, whose signatures are grouped by writer
     images: list[str]
     forged: bool
+    vet: bool
     region: Box | None
+    by: str
+    first_day: datetime.date | None
 
 
 @dataclass(frozen=True)
 class Result(Verdict):
+    KIND: ClassVar[str] = "verdict"
+
     job_id: str
     generation: int
     account: str  # the one that it was checked against, in its canonical spelling
+    job: Fields
+    mandate_version: str | None = None
+    signers_version: str | None = None
+    version: int = WIRE_VERSION
+
+
+@dataclass(frozen=True)
+class Identified:
+    KIND: ClassVar[str] = "identified"
+
+    job_id: str
+    generation: int
+    candidates: list[Candidate]
+    reasons: tuple[Reason, ...]  # why there was no signature to identify
+    box: Box | None
+    model: str
     job: Fields
     version: int = WIRE_VERSION
 
 
 @dataclass(frozen=True)
+class Setback:
+    """Why an image of a vetted enrolment is not in use."""
+
+    image: int  # its place in `images`, from 0
+    held: bool  # for a person to look at; otherwise it is refused
+    why: str
+
+
+@dataclass(frozen=True)
 class Enrolled:
+    KIND: ClassVar[str] = "enrolled"
+
     job_id: str
     generation: int
-    signer: str
-    reference_ids: list[str]  # of this enrolment's images
-    references: int  # the signer's genuine references in all
+    signer: str | None
+    reference_ids: list[str]  # of this enrolment's signatures that are in use
+    references: int  # the signer's genuine references in all; for paid cheques, the account's
     job: Fields
+    setbacks: list[Setback] = field(default_factory=list)
     version: int = WIRE_VERSION
 
 
@@ -79,43 +125,64 @@ class DeadLetter:
     cause: str
     message: str
     attempts: int
+    at_ms: int
     job: Fields
     version: int = WIRE_VERSION
+
+
+Outcome: TypeAlias = Result | Identified | Enrolled
 
 
 def is_job_id(text: str) -> bool:
     return 0 < len(text) <= MAX_NAME_LENGTH and text.isprintable() and "\ufffd" not in text
 
 
-def parse_verification(fields: Fields) -> Verification:
+def parse_question(fields: Fields) -> Question:
     if problem := fields.get("problem"):
         raise (MalformedJob if fields.get("image") else MissingImage)(problem)
-    optional = {"amount", "serial", "date", "batch", "region", "kind", "metadata", "other_account"}
-    given = _checked(fields, {"job_id", "account", "image"}, optional)
-    if given.get("kind", "verify") != "verify":
-        raise MalformedJob("kind must be verify")
+    if (kind := fields.get("kind") or "verify") not in ("verify", "identify"):
+        raise MalformedJob("kind must be verify or identify")
+    given = _checked(fields, {"job_id", "image"} | ({"account"} if kind == "verify" else set()), QUESTION_FIELDS)
     if "amount" in given and not re.fullmatch(r"\d{1,18}", given["amount"], re.ASCII):
         raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
-    try:
-        msgspec.convert(given.get("date"), datetime.date | None)
-    except msgspec.ValidationError:
-        raise MalformedJob("date must be YYYY-MM-DD") from None
     amount = int(given["amount"]) if "amount" in given else None
     accounts = {canonical_account(given[name]): None for name in ("account", "other_account") if name in given}
-    return Verification(tuple(accounts), _url(given["image"]), amount, _region(given))
+    return Question(kind == "identify", tuple(accounts), _url(given["image"]), amount, _region(given), _date(given))
 
 
 def parse_enrolment(fields: Fields) -> Enrolment:
-    given = _checked(fields, {"job_id", "account", "images"}, {"signer", "forged", "region", "metadata"})
+    flags = ("forged", "vet", "paid_cheques")
+    given = _checked(fields, {"job_id", "account", "images"}, {"signer", "region", "metadata", "by", "date", *flags})
     try:
         images = msgspec.json.decode(given["images"], type=list[str])
-        forged = msgspec.json.decode(given.get("forged", "false"), type=bool)
+        forged, vet, paid = (msgspec.json.decode(given.get(name, "false"), type=bool) for name in flags)
     except msgspec.DecodeError:
-        raise MalformedJob("images must be a JSON list of image URLs, and forged true or false") from None
+        raise MalformedJob(f"images must be a JSON list of URLs, and {', '.join(flags)} true or false") from None
     if not images:
         raise MalformedJob("an enrolment needs at least one image")
-    signer = checked_name(given.get("signer", DEFAULT_SIGNER), "signer")
-    return Enrolment(canonical_account(given["account"]), signer, [_url(url) for url in images], forged, _region(given))
+    if (paid and "signer" in given) or (forged and (vet or paid)):
+        raise MalformedJob("paid cheques name no signer, and known forgeries are not vetted")
+    signer = None if paid else checked_name(given.get("signer", DEFAULT_SIGNER), "signer")
+    account, by = canonical_account(given["account"]), checked_name(given.get("by", "unknown"), "by")
+    return Enrolment(account, signer, list(map(_url, images)), forged, vet or paid, _region(given), by, _date(given))
+
+
+def accounts_named(fields: Fields) -> set[str]:
+    """In their canonical spelling, even in a job that is malformed."""
+    found = set()
+    for name in ("account", "other_account"):
+        with suppress(MalformedJob):
+            found.add(canonical_account(fields.get(name, "")))
+    return found
+
+
+def as_fields(**values: object) -> Fields:
+    def text(value: object) -> str:
+        if isinstance(value, tuple | list):
+            return ",".join(map(str, value))
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    return {name: text(value) for name, value in values.items() if value is not None}
 
 
 def parse_region(text: str) -> Box:
@@ -150,3 +217,10 @@ def _url(text: str) -> str:
 
 def _region(given: Fields) -> Box | None:
     return parse_region(given["region"]) if "region" in given else None
+
+
+def _date(given: Fields) -> datetime.date | None:
+    try:
+        return msgspec.convert(given.get("date"), datetime.date | None)
+    except msgspec.ValidationError:
+        raise MalformedJob("date must be YYYY-MM-DD") from None

@@ -1,6 +1,6 @@
 """What a method does at each stage."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -44,8 +44,9 @@ class Inspection:
     differences: Floats  # for each questioned keypoint, from 0 (alike) to 1
 
 
-class Method(Protocol):
+class Method(Hashable, Protocol):
     model: str  # Named in every verdict. It changes with any weight or threshold.
+    model_sha256: str
     template_version: str  # Changes when stored templates and profiles no longer hold.
     thresholds: Sequence[Thresholds]
 

@@ -16,7 +16,7 @@ from paraph.inference import Network
 from paraph.matching.dense import match_patches, shortlist
 from paraph.matching.lr.matcher import match_pair
 from paraph.methods.contract import Comparison, Inspection, Profile
-from paraph.methods.model_files import NETWORK, Figures, named, read_figures, read_file
+from paraph.methods.model_files import NETWORK, Figures, fingerprint, named, read_figures, read_file
 
 NAME = "fused"
 # Two scans of one signature are closer than this, and two signatures hardly ever.
@@ -33,6 +33,7 @@ class Fused:
     def __init__(self, network: bytes, figures: FusedFigures) -> None:
         self.figures = figures
         self.model = named(NAME, network, figures)
+        self.model_sha256 = fingerprint(network, figures)
         self.template_version = named(NAME, network)
         self.thresholds: Sequence[Thresholds] = figures.thresholds
         self._network = Network(network)

@@ -9,12 +9,12 @@ import numpy as np
 from paraph.arrays import Floats, Mask
 from paraph.classification.decision import Thresholds
 from paraph.classification.naive_bayes import Population, fit_signer, pair_log_odds
-from paraph.features.sift import SiftParameters, describe_with_sift
+from paraph.features.sift import describe_with_sift
 from paraph.features.template import Template
 from paraph.matching.lr.matcher import PairFeatures, match_pair
 from paraph.matching.lr.parameters import LRParameters
 from paraph.methods.contract import Comparison, Inspection, Profile
-from paraph.methods.model_files import Figures, named, read_figures
+from paraph.methods.model_files import Figures, fingerprint, named, read_figures
 
 NAME = "lr-bayes"
 MAX_OWN_PAIRS = 500  # Of each class. The paper trains on 190 and 272.
@@ -30,6 +30,7 @@ class LRBayes:
     def __init__(self, figures: LRBayesFigures) -> None:
         self.figures = figures
         self.model = named(NAME, figures)
+        self.model_sha256 = fingerprint(figures)
         self.template_version = named(NAME, figures.population)
         self.thresholds: Sequence[Thresholds] = figures.thresholds
 
@@ -39,7 +40,7 @@ class LRBayes:
 
     @staticmethod
     def describe(ink: Mask) -> Template:
-        return describe_with_sift(ink, SiftParameters())
+        return describe_with_sift(ink)
 
     def profile(self, references: list[Template], forgeries: list[Template]) -> Profile:
         genuine = pair_features(_some(list(combinations(references, 2))))

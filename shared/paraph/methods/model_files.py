@@ -53,6 +53,10 @@ def write_model(folder: Path, method: str, figures: Figures, base: Path, network
     (folder / f"{method}.json").write_bytes(msgspec.json.format(msgspec.json.encode(figures), indent=1) + b"\n")
 
 
+def fingerprint(*contents: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode([TEMPLATE_FORMAT, *contents])).hexdigest()
+
+
 def named(method: str, *contents: object) -> str:
     """A name that changes with any of the contents."""
-    return f"{method}-{hashlib.sha256(msgspec.msgpack.encode([TEMPLATE_FORMAT, *contents])).hexdigest()[:10]}"
+    return f"{method}-{fingerprint(*contents)[:10]}"

@@ -28,11 +28,19 @@ def write_record(store: Store, key: str, record: Record) -> None:
 
 
 def read_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord:
+    if (record := find_record(store, key, kind)) is None:
+        raise StoreUnavailable(f"the record {key} is missing; restore it from a backup")
+    return record
+
+
+def find_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord | None:
     """A record that cannot be read is an outage, never the lack of one."""
+    if (data := store.get(key)) is None:
+        return None
     try:
-        record = msgspec.msgpack.decode(store.get(key) or b"", type=kind)
-    except msgspec.DecodeError:
-        raise StoreUnavailable(f"the record {key} is missing or damaged") from None
+        record = msgspec.msgpack.decode(data, type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise StoreUnavailable(f"the record {key} is damaged; restore it from a backup") from None
     if record.version > FORMAT_VERSION:
         raise StoreUnavailable(f"the record {key} was written by a newer Paraph; upgrade this one")
     return record

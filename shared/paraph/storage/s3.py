@@ -5,8 +5,6 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-import boto3
-from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
 from paraph.errors import StoreUnavailable
@@ -14,9 +12,6 @@ from paraph.sources import check_size
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
-
-# boto3 would wait minutes for a hung endpoint. The ledger retries, so a stage gives up well inside its time limit.
-IMPATIENT = Config(connect_timeout=2, read_timeout=4, retries={"mode": "standard", "total_max_attempts": 2})
 
 
 class S3Store:
@@ -26,7 +21,12 @@ class S3Store:
 
     @cached_property
     def _client(self) -> "S3Client":
-        return boto3.session.Session().client("s3", config=IMPATIENT)
+        import boto3  # It takes a third of a second, which a client that only waits should not pay.
+        from botocore.config import Config
+
+        # boto3 would wait minutes for a hung endpoint. The ledger retries, so a stage gives up inside its time limit.
+        impatient = Config(connect_timeout=2, read_timeout=4, retries={"mode": "standard", "total_max_attempts": 2})
+        return boto3.session.Session().client("s3", config=impatient)
 
     def get(self, key: str) -> bytes | None:
         with self._reachable():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from paraph import pipeline
+from paraph import judging
 from paraph.classification.decision import Thresholds
 from paraph.evaluation.dataset import Person
 from paraph.evaluation.trials import Kind, Trial
@@ -31,4 +31,4 @@ def write_calibrated_model(
 
 def _accepted(trials: Sequence[Trial], kind: Kind, row: Thresholds, method: Method) -> float | None:
     own = [each.comparison for each in trials if each.kind is kind and each.comparison.references == row.references]
-    return 100 * float(np.mean([pipeline.score(each, method) >= row.accept_from for each in own])) if own else None
+    return 100 * float(np.mean([judging.score(each, method) >= row.accept_from for each in own])) if own else None

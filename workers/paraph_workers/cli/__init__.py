@@ -5,7 +5,20 @@ import sys
 import typer
 
 from paraph.errors import ParaphError
-from paraph_workers.cli import accounts, cash_letters, checking, dead_letters, demo, jobs, models, serving
+from paraph_workers.cli import (
+    accounts,
+    batches,
+    cash_letters,
+    checking,
+    dead_letters,
+    demo,
+    enrolling,
+    jobs,
+    models,
+    monitoring,
+    serving,
+    signers,
+)
 from paraph_workers.cli.output import complain
 
 app = typer.Typer(
@@ -15,8 +28,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would print local variables.
     rich_markup_mode=None,
 )
-for module in (demo, checking, serving, accounts, jobs, cash_letters, dead_letters, models):
+for module in (demo, checking, enrolling, jobs, cash_letters, batches, serving, monitoring, models):
     app.add_typer(module.app)
+accounts.app.add_typer(signers.app)
+app.add_typer(accounts.app, name="accounts")
+app.add_typer(enrolling.held, name="held")
+app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:

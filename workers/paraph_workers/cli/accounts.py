@@ -1,45 +1,23 @@
-"""Commands for accounts and their references."""
+"""Commands for whole accounts."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, read_micr_accounts
+from paraph.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import UnknownAccount
-from paraph_workers.cli.options import Account, Region, Timeout, region_box, service
-from paraph_workers.cli.output import AsJson, progress_bar, show
+from paraph_workers.cli.options import Account, By, open_registry, service
+from paraph_workers.cli.output import FINDING_COLUMNS, AsJson, complain, progress_bar, show
 
 if TYPE_CHECKING:
     from paraph.accounts.registry import Registry
 
-app = typer.Typer()
-accounts = typer.Typer(help="List, inspect and remove accounts, signers and references.", no_args_is_help=True)
-app.add_typer(accounts, name="accounts")
+app = typer.Typer(help="Accounts, their signers, references and mandates.", no_args_is_help=True)
 
 
 @app.command()
-def enrol(
-    account: Account,
-    images: Annotated[list[str], typer.Argument(help="Files or s3:// URLs.")],
-    signer: Annotated[str, typer.Option(help="Whose signatures these are.")] = DEFAULT_SIGNER,
-    forged: Annotated[bool, typer.Option("--forged", help="These are known forgeries of the signer.")] = False,
-    region: Region = None,
-    timeout: Timeout = 60,
-    as_json: AsJson = False,
-) -> None:
-    """Add reference signatures to an account, and return once they are in use.
-
-    Example: paraph enrol 021000021:12345678 card-1.tif card-2.tif card-3.tif
-    """
-    with service() as client:
-        done = client.enrol(account, images, signer=signer, forged=forged, region=region_box(region), timeout=timeout)
-    show([done], ("signer", "references", "reference_ids"), as_json)
-
-
-@accounts.command()
 def add(
     names: Annotated[list[str] | None, typer.Argument(metavar="ACCOUNT...")] = None,
     listing: Annotated[
@@ -52,72 +30,88 @@ def add(
     Example: paraph accounts add --from all-accounts.txt
     """
     spelt = sorted({*map(canonical_account, names or ()), *read_micr_accounts(listing or ())})
-    with _registry() as registry, progress_bar() as progress:
+    with open_registry() as registry, progress_bar() as progress:
         for account in progress(spelt, "Listing accounts"):
             registry.declare(account)
     print(f"Accounts listed: {len(spelt)}")
 
 
-@accounts.command("list")
+@app.command()
+def load(
+    table: Annotated[
+        Path, typer.Argument(metavar="CSV", help="Columns: account, mandate, signer, facsimile, first_day.")
+    ],
+    by: By,
+    as_json: AsJson = False,
+) -> None:
+    """List accounts, set mandates and mark facsimiles in bulk. Only the account column is required.
+
+    Example: paraph accounts load terms.csv
+    """
+    from paraph.onboarding.terms import load_terms
+
+    with open_registry() as registry, progress_bar() as progress:
+        rows = list(load_terms(table, registry, by, progress))
+    show(refused := [row for row in rows if row.outcome == "refused"], FINDING_COLUMNS, as_json, "")
+    complain(f"{len(rows) - len(refused)} rows loaded, {len(refused)} refused")
+    raise typer.Exit(1 if refused else 0)
+
+
+@app.command("list")
 def list_accounts(as_json: AsJson = False) -> None:
-    """List the accounts.
+    """List the accounts, with the signers who may sign today.
 
     Example: paraph accounts list --json
     """
-    with _registry() as registry:
-        show((_summary(registry, name) for name in registry.accounts()), ("account", "signers", "references"), as_json)
+    from paraph.storage.parallel import in_parallel
+
+    with open_registry() as registry:
+        rows = in_parallel(lambda account: _summary(registry, account), registry.accounts())
+        show(rows, ("account", "signers", "references"), as_json, "No accounts; `paraph enrol` adds one.")
 
 
-@accounts.command("show")
+@app.command("show")
 def show_account(account: Account, as_json: AsJson = False) -> None:
     """List an account's signers and references.
 
     Example: paraph accounts show 021000021:12345678
     """
-    with _registry() as registry:
-        keys = registry.references(canonical_account(account))
-    if not keys:
+    with open_registry() as registry:
+        rows = [
+            {"signer": name, "reference_id": key.reference_id, "forged": key.forged}
+            | {"may_sign": bool(signer.may_sign), "facsimile": signer.facsimile}
+            for name, signer in registry.signers(canonical_account(account)).items()
+            for key in registry.references(signer.person)
+        ]
+    if not rows:
         raise UnknownAccount("the account has no references; `paraph accounts list` shows those that have")
-    show((key._asdict() for key in keys), ("signer", "reference_id", "forged"), as_json)
+    show(rows, list(rows[0]), as_json)
 
 
-@accounts.command()
-def remove(
-    account: Account,
-    signer: Annotated[str | None, typer.Option(help="Remove all of this signer's references.")] = None,
-    reference: Annotated[str | None, typer.Option(help="Remove the reference with this id.")] = None,
-) -> None:
-    """Remove a signer or one reference. No verdict uses it once this returns.
-
-    Example: paraph accounts remove 021000021:12345678 --signer treasurer
-    """
-    if signer is None and reference is None:
-        raise typer.BadParameter("give --signer or --reference; `paraph accounts delete` removes a whole account")
-    with _registry() as registry:
-        print(
-            f"References removed: {registry.remove(canonical_account(account), signer=signer, reference_id=reference)}"
-        )
-
-
-@accounts.command()
+@app.command()
 def delete(account: Account) -> None:
-    """Delete an account with its references and templates.
+    """Erase an account with its references, templates and history, and say what remains.
 
     Example: paraph accounts delete 021000021:12345678
     """
-    with _registry() as registry:
-        registry.delete(canonical_account(account))
-    print("Deleted. The account's cheque images, results and dead letters remain.")
-
-
-@contextmanager
-def _registry() -> Iterator["Registry"]:
     from paraph.accounts.registry import Registry
+    from paraph.evidence.archiver import Archiver
 
+    account = canonical_account(account)
     with service() as client:
-        yield Registry(client.store, client.ledger.redis)
+        with (archiver := Archiver(client.store, client.ledger)).history_paused():
+            archiver.history.forget(account)
+            shared = Registry(client.store, client.ledger.redis).delete(account)
+        kinds = Counter(each.kind for each in client.archive.about("account", account))
+    print("Deleted the account's references, templates, mandates and history.")
+    if shared:
+        print(f"Signers whose references stay, since they sign for another account too: {len(shared)}.")
+    counts = ", ".join(f"{kind} {count}" for kind, count in sorted(kinds.items())) or "none"
+    print(f"Archived evidence that remains: {counts}. It has the account's number, and no image.")
+    print("Cheque images and batch manifests stay in the store, and outcomes in Redis until they are trimmed.")
 
 
 def _summary(registry: "Registry", account: str) -> dict[str, object]:
-    counts = Counter(key.signer for key in registry.references(account) if not key.forged)
-    return {"account": account, "signers": list(counts), "references": counts.total()}
+    signers = [signer for signer in registry.signers(account).values() if signer.may_sign]
+    count = sum(not key.forged for signer in signers for key in registry.references(signer.person))
+    return {"account": account, "signers": [signer.name for signer in signers], "references": count}

@@ -36,25 +36,26 @@ def ingest(
 
     faults = 0
 
-    def cheques(file: BinaryIO) -> Iterator["Cheque"]:
+    def letter(file: BinaryIO) -> Iterator["Cheque | BadCashLetter"]:
         nonlocal faults
         for found in read_cheques(file):
             if isinstance(found, BadCashLetter):
                 faults += 1
                 complain(f"{path}: {found}")
-            else:
-                yield found
+            yield found
 
     with path.open("rb") as file:
         if only_list:
             records = (
                 dict.fromkeys(LISTED) | fields | {"amount": cheque.amount, "image_bytes": len(cheque.image or b"")}
-                for cheque, fields in letters.job_fields(cheques(file))
+                for cheque, fields in letters.job_fields(
+                    each for each in letter(file) if not isinstance(each, BadCashLetter)
+                )
             )
             show(records, LISTED, as_json, "No cheques.")
         else:
             console, size = Console(stderr=True), path.stat().st_size
             with service() as client, wrap_file(file, size, console=console, disable=not console.is_terminal) as shown:
-                tallies = letters.ingest(cheques(shown), client)
+                tallies = letters.ingest(letter(shown), client)
             show(tallies, ("batch", "cheques", "submitted", "already_submitted", "faulty"), as_json, "No cheques.")
     raise typer.Exit(1 if faults else 0)

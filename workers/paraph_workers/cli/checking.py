@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from paraph_workers.cli.options import Amount, MethodName, Region, region_box, service, writing
-from paraph_workers.cli.output import VERDICT_COLUMNS, AsJson, complain, show
+from paraph_workers.cli.options import Amount, MethodName, Region, Timeout, region_box, service, writing
+from paraph_workers.cli.output import VERDICT_COLUMNS, AsJson, complain, progress_bar, show
 from paraph_workers.threads import use_one_thread
 
 app = typer.Typer()
@@ -19,6 +19,7 @@ def verify(
     image: Annotated[Path, typer.Argument(help="The signature in question.")],
     references: Annotated[list[Path], typer.Option("--reference", "-r", help="A genuine signature. Give several.")],
     forgeries: Forgeries = None,
+    facsimile: Annotated[bool, typer.Option("--facsimile", help="The signer uses a stamp: expect a copy.")] = False,
     method: MethodName = None,
     amount: Amount = None,
     region: Region = None,
@@ -31,9 +32,44 @@ def verify(
     use_one_thread()
     from paraph import in_process
 
-    signer = in_process.enrol(references, forgeries)
+    signer = in_process.enrol(references, forgeries, facsimile=facsimile)
     verdict = in_process.verify(image, signer, method, amount=amount, region=region_box(region))
     show([verdict], (*VERDICT_COLUMNS, "box", "model"), as_json)
+
+
+@app.command()
+def identify(
+    image: Annotated[str, typer.Argument(help="The signature in question.")],
+    gallery: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="A folder of NAME/IMAGE, to search with no servers."),
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(help="With --gallery: verifier, sift, surf, orb, fast or g-surf.")
+    ] = None,
+    region: Region = None,
+    timeout: Timeout = 60,
+    as_json: AsJson = False,
+) -> None:
+    """Say whose signature this is, among all the enrolled signers or those of a folder.
+
+    Example: paraph identify cheque.tif --gallery specimens/
+    """
+    if gallery:
+        use_one_thread()
+        from paraph import in_process
+        from paraph.onboarding.sources import images_by_name
+
+        with progress_bar() as progress:
+            people = progress(list(images_by_name(gallery).items()), "Enrolling")
+            signers = in_process.Gallery({name: in_process.enrol(images) for name, images in people})
+        candidates = in_process.identify(image, signers, method, region=region_box(region))
+    elif method:
+        raise typer.BadParameter("--method goes with --gallery; the workers follow their PARAPH_IDENTIFIER")
+    else:
+        with service() as client:
+            candidates = client.identify(image, region=region_box(region), timeout=timeout)
+    show(candidates, ("name", "score") if gallery else ("account", "name", "score"), as_json, "Nobody fits.")
 
 
 @app.command()

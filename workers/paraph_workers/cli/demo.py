@@ -14,11 +14,21 @@ from paraph_workers.cli.output import VERDICT_COLUMNS, show
 from paraph_workers.threads import use_one_thread
 
 if TYPE_CHECKING:
-    from paraph.jobs.client import Client
+    from paraph.arrays import Grey
+    from paraph.client import Client
 
 app = typer.Typer()
 
 REFERENCES = 5
+DESIGN = 3  # The seed of the business's cheque book.
+MANDATE = """
+[[rule]]
+up_to = 50_000
+signed_by = ["anyone"]
+
+[[rule]]
+signed_by = ["ann", "bob"]
+"""
 START_LIMIT_S = 180  # The first import of the libraries is slow on a fresh machine.
 
 
@@ -31,7 +41,7 @@ def demo() -> None:
     Example: paraph demo
     """
     use_one_thread()
-    from paraph.jobs.client import Client
+    from paraph.client import Client
     from paraph.jobs.wire import Stage
     from paraph.settings import load_settings
     from paraph_workers.embedded_redis import EmbeddedRedis
@@ -46,6 +56,7 @@ def demo() -> None:
         workers = [("worker", "--queues", stage.value) for stage in Stage]
         with EmbeddedRedis(load_settings()).running(), running([*workers, *LOOPS]):
             _check_cheques(client := Client())
+            _check_a_business(client)
             _retry_a_dead_letter(client)
     print("\nStopped. These cheques are generated, so they say nothing of accuracy: see docs/accuracy.md.")
 
@@ -74,6 +85,37 @@ def _check_cheques(client: "Client") -> None:
         for account, truth, amount, job_id in jobs
     ]
     show(rows, ("account", "truth", "amount", *VERDICT_COLUMNS), as_json=False)
+
+
+def _check_a_business(client: "Client") -> None:
+    from paraph.accounts.amending import Amender
+    from paraph.accounts.mandate_files import parse_mandate
+    from paraph.accounts.registry import Registry
+    from paraph.synthetic.samples import SampleSigner
+
+    account, (ann, bob) = "021000021:2001", map(SampleSigner, (12, 93))
+    for name, signer in (("ann", ann), ("bob", bob)):
+        client.enrol(account, [signer.genuine() for _ in range(REFERENCES)], signer=name)
+    (amender := Amender(Registry(client.store, client.ledger.redis), account, "demo")).set_mandate(
+        parse_mandate(MANDATE)
+    )
+    print("\nA business account, where ann or bob may sign alone up to 500.00, and both must sign above that:\n")
+
+    def row(truth: str, amount: int, *signatures: "Grey") -> dict[str, object]:
+        verdict = client.wait(client.submit(account, SampleSigner(DESIGN).cheque_file(*signatures), amount))
+        names = [each.name for each in verdict.signers]
+        return {"truth": truth, "amount": f"{amount / 100:,.2f}", **vars(verdict), "signers": names}
+
+    rows = [
+        row("one signature", 12_500, paid := ann.pixels()),
+        row("one, over its limit", 90_000, ann.pixels()),
+        row("two signatures", 90_000, ann.pixels(), bob.pixels()),
+        row("the same one twice", 90_000, ann.pixels(), ann.pixels()),
+        row("pasted from the first", 30_000, paid),
+    ]
+    amender.set_signer("bob", may_sign=False)
+    rows.append(row("bob, after his removal", 12_500, bob.pixels()))
+    show(rows, ("truth", "amount", "signers", *VERDICT_COLUMNS), as_json=False)
 
 
 def _retry_a_dead_letter(client: "Client") -> None:

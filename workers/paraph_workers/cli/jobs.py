@@ -1,13 +1,17 @@
 """Commands that submit jobs and follow them."""
 
+import datetime
 from collections.abc import Iterator
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.errors import BadInput, JobFailed, WaitTimeout
-from paraph_workers.cli.options import Account, Amount, Region, Timeout, region_box, service
+from paraph.errors import BadInput, JobFailed, NotFound, WaitTimeout
+from paraph_workers.cli.options import Account, Amount, Region, Timeout, day_of, region_box, service
 from paraph_workers.cli.output import VERDICT_COLUMNS, AsJson, complain, show
+
+if TYPE_CHECKING:
+    from paraph.client import Client
 
 app = typer.Typer()
 
@@ -19,6 +23,7 @@ def submit(
     wait: Annotated[bool, typer.Option("--wait", help="Print the verdicts, not only the job ids.")] = False,
     amount: Amount = None,
     serial: Annotated[str | None, typer.Option(help="The cheque's serial number.")] = None,
+    date: Annotated[datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Of presentment.")] = None,
     batch: Annotated[str | None, typer.Option(help="A name for the batch that the jobs belong to.")] = None,
     region: Region = None,
     urgent: Annotated[bool, typer.Option("--urgent", help="Pass the backlog: a teller is waiting.")] = False,
@@ -40,7 +45,9 @@ def submit(
     def submitted() -> Iterator[dict[str, str]]:
         for image in images:
             try:
-                job_id = client.submit(account, image, amount, serial=serial, batch=batch, region=box, urgent=urgent)
+                job_id = client.submit(
+                    account, image, amount, serial=serial, date=day_of(date), batch=batch, region=box, urgent=urgent
+                )
             except BadInput as error:
                 fail(error)
             else:
@@ -60,34 +67,51 @@ def submit(
 
 @app.command()
 def results(
-    job_ids: Annotated[list[str] | None, typer.Argument(help="Default: every result in the stream.")] = None,
-    batch: Annotated[str | None, typer.Option(help="Only this batch's.")] = None,
+    job_ids: Annotated[list[str] | None, typer.Argument(help="Default: every result that Redis still has.")] = None,
+    batch: Annotated[str | None, typer.Option(help="All of this batch's, from the archive.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print results, oldest first.
+    """Print results, oldest first. Given ids, it shows each as recorded, with its evidence, however old it is.
 
-    Example: paraph results --batch monday --json
+    Example: paraph results 7f3a --json
     """
     import msgspec
 
     from paraph.jobs.connection import read_stream
     from paraph.jobs.wire import RESULTS, Result
 
+    columns = ("job_id", *VERDICT_COLUMNS)
     with service() as client:
-        everything = (msgspec.json.decode(each, type=Result) for each in read_stream(client.ledger.redis, RESULTS))
-        found = (client.wait(job_id, timeout=0) for job_id in job_ids) if job_ids else everything
-        show((each for each in found if batch in (None, each.job.get("batch"))), ("job_id", *VERDICT_COLUMNS), as_json)
+        if job_ids:
+            show((_recorded(client, job_id) for job_id in job_ids), (*columns, "ruling"), as_json)
+        elif batch is not None:
+            verdicts = (each for each in client.archive.about("batch", batch) if each.kind == Result.KIND)
+            show((each.read(Result) for each in verdicts), columns, as_json, "No results.")
+        else:
+            show(map(msgspec.json.decode, read_stream(client.ledger.redis, RESULTS)), columns, as_json, "No results.")
 
 
-@app.command()
-def status(as_json: AsJson = False) -> None:
-    """Show each queue's depth and the age of its oldest job.
+def _recorded(client: "Client", job_id: str) -> dict[str, object]:
+    import msgspec
 
-    Example: paraph status
-    """
-    from paraph.jobs.status import queues, stopped_loops
+    from paraph.evidence.audit import audit
+    from paraph.evidence.records import Ruling
+    from paraph.jobs.wire import Result
+    from paraph.storage.images import Images
 
-    with service() as client:
-        show(queues(client.ledger.redis), ("name", "depth", "oldest_s"), as_json)
-        for loop in stopped_loops(client.ledger.redis):
-            complain(f"no {loop} is running; start `paraph {loop}` or `paraph up`")
+    standing, evidence = client.ledger.standing(job_id), client.archive.about("job", job_id)
+    endings, rulings = ([each for each in evidence if (each.kind == "ruling") == wanted] for wanted in (False, True))
+    if not endings or standing.state in ("queued", "running", "waiting"):
+        where = f"is at {standing.stage}" if standing.stage else "has not been taken in, or is unknown"
+        raise NotFound(f"job {job_id} {where}; see `paraph status`")
+    record, history = msgspec.json.decode(endings[-1].outcome), [each.read(Ruling) for each in rulings]
+    ruled = history and f"{'genuine' if history[-1].genuine else 'forged'}, by {history[-1].by}"
+    if "cause" in record:
+        details = f"{record['message']}; it was ruled {ruled}" if ruled else record["message"]
+        raise JobFailed(job_id, record["cause"], f"dropped: {details}" if endings[-1].kind == "dropped" else details)
+    if endings[-1].kind == Result.KIND:
+        notes = audit(endings[-1], client.store, Images(client.store, client.settings.image_urls)).notes
+        record |= {"evidence": endings[-1].read_basis(), "notes": notes}
+        for note in notes:
+            complain(f"{job_id}: {note}")
+    return record | {"ruling": ruled or None, "rulings": history}

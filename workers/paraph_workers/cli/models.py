@@ -39,13 +39,23 @@ def evaluate(
     draws: Annotated[int, typer.Option(min=1, help="Random choices of references for each writer.")] = 1,
     disturbed: Annotated[bool, typer.Option("--disturbed", help="Turn, resize and re-ink what is questioned.")] = False,
     plot: Annotated[Path | None, typer.Option(help="Save a DET plot here, such as det.png.")] = None,
+    identify: Annotated[bool, typer.Option("--identify", help="Measure naming the writer instead.")] = False,
+    identifiers: Annotated[
+        list[str] | None,
+        typer.Option("--identifier", help="With --identify: verifier, sift, surf, orb, fast or g-surf. Default: all."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure error rates, in percent, with 95% intervals, at the model's own thresholds.
 
+    With --identify, measure the default identifier and repeat the experiments of the paper on SURF and SVMs.
+
     Example: paraph evaluate signatures/ --references 3 --plot det.png
     """
     use_one_thread()
+    if identify:
+        _evaluate_identifiers(folder, identifiers, references, as_json)
+        return
     from paraph.evaluation.dataset import load_dataset
     from paraph.evaluation.rates import MEASURES, outcomes_by_set, rates
     from paraph.evaluation.trials import Design, run_trials
@@ -138,6 +148,26 @@ def train(
             load_dataset(folder, progress) if folder else None, method, settings.model, out, steps, seed, progress
         )
     _how_to_use(out)
+
+
+def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int, as_json: bool) -> None:
+    from paraph.evaluation.dataset import load_dataset
+    from paraph.evaluation.identification import run_identification
+    from paraph.evaluation.recognition import Plan, run_recognition
+    from paraph.features.extractors import EXTRACTORS
+    from paraph.identifying.catalogue import DEFAULT, load_identifier
+    from paraph.methods.catalogue import load_method
+    from paraph.settings import load_settings
+
+    names, method = names or [DEFAULT, *EXTRACTORS], load_method(load_settings().method, load_settings().model)
+    for name in names:
+        load_identifier(name, method)  # A wrong name or a missing extra is said before the long work.
+    with _long_work() as progress:
+        people = load_dataset(folder, progress)
+        namings = run_identification(people, method, references, progress) if DEFAULT in names else []
+        rows = [row for name in names if name != DEFAULT for row in run_recognition(people, name, Plan(), progress)]
+    show(namings, ("set", "signatures", "named_first", "named_wrongly", "strangers_named"), as_json, "")
+    show(rows, ("experiment", "descriptor", "words", "classifier", "recognised"), as_json, "")
 
 
 @contextmanager

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 VERDICT_COLUMNS = ("decision", "score", "reasons")
+FINDING_COLUMNS = ("outcome", "source", "account", "why")
 
 
 def show(records: Iterable[object], columns: Sequence[str], as_json: bool, empty: str = "Nothing to show.") -> None:

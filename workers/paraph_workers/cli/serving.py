@@ -18,10 +18,13 @@ app = typer.Typer()
 ALL_QUEUES = "preprocess,features,match,classify"
 CORES = min(os.cpu_count() or 1, 8)
 Concurrency = Annotated[int, typer.Option(min=1, help="Worker processes. Each uses one core.")]
+Metrics = Annotated[
+    str | None, typer.Option(metavar="[HOST:]PORT", help="Serve Prometheus here. The host is loopback unless given.")
+]
 
 
 @app.command()
-def up(concurrency: Concurrency = CORES) -> None:
+def up(concurrency: Concurrency = CORES, metrics: Metrics = None) -> None:
     """Run the workers, intake and sweeper until stopped, with an embedded Redis if none is set.
 
     Example: PARAPH_HOME=/var/lib/paraph paraph up
@@ -35,7 +38,11 @@ def up(concurrency: Concurrency = CORES) -> None:
     settings, stopping = _begin(), stop_on_signals()
     with ExitStack() as stack:
         embedded = None if settings.redis_url else stack.enter_context(EmbeddedRedis(settings).running())
-        _check(settings)
+        _checked(settings, with_model=True)
+        if metrics:
+            from paraph_workers.metrics import serve_metrics
+
+            serve_metrics(settings, metrics)
         runner = stack.enter_context(running([("worker", "--concurrency", str(concurrency)), *LOOPS]))
         structlog.get_logger().info("up", embedded_redis=bool(embedded), store=settings.store_address())
         while not stopping.wait(1):
@@ -55,7 +62,7 @@ def worker(
     """
     if unknown := set(queues.split(",")) - set(ALL_QUEUES.split(",")):
         raise BadSetting(f"there is no queue {min(unknown)!r}; choose from {ALL_QUEUES}")
-    _check(_begin())
+    _checked(_begin(), with_model=True)
     from paraph_workers.worker import app as celery
 
     name = f"{queues.replace(',', '+')}.{os.getpid()}@{socket.gethostname()}"
@@ -69,22 +76,25 @@ def intake() -> None:
 
     Example: paraph intake
     """
-    from paraph_workers.intake import take_in
-    from paraph_workers.loop import run_loop
+    from paraph_workers.intake import Intake
 
-    run_loop("intake", take_in, _begin())
+    Intake(_checked(_begin())).run()
 
 
 @app.command()
-def sweeper() -> None:
-    """Wake jobs whose message or worker was lost. Several may run.
+def sweeper(metrics: Metrics = None) -> None:
+    """Wake jobs whose message or worker was lost, and write the archive. Several may run.
 
-    Example: paraph sweeper
+    Example: paraph sweeper --metrics 9464
     """
-    from paraph_workers.loop import run_loop
-    from paraph_workers.sweeper import sweep
+    from paraph_workers.sweeper import Sweeper
 
-    run_loop("sweeper", sweep, _begin())
+    settings = _checked(_begin())
+    if metrics:
+        from paraph_workers.metrics import serve_metrics
+
+        serve_metrics(settings, metrics)
+    Sweeper(settings).run()
 
 
 def _begin() -> "Settings":
@@ -97,11 +107,15 @@ def _begin() -> "Settings":
     return settings
 
 
-def _check(settings: "Settings") -> None:
+def _checked(settings: "Settings", with_model: bool = False) -> "Settings":
     """A wrong setting stops the command now, where it would otherwise fail every job."""
-    from paraph.jobs.connection import connect, refuse_eviction
-    from paraph.jobs.stages import Stages
+    from paraph.jobs.connection import PATIENT_RETRIES, connect
+    from paraph.jobs.memory import refuse_eviction
 
-    with connect(settings) as redis:
+    with connect(settings, PATIENT_RETRIES) as redis:
         refuse_eviction(redis)
-        Stages(settings, redis)
+        if with_model:
+            from paraph.stages.workshop import Workshop
+
+            Workshop(settings, redis).check()
+    return settings

@@ -1,0 +1,51 @@
+"""How often the default identifier names the right writer first, and how often it names a stranger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from paraph import pipeline
+from paraph.errors import BadDataset
+from paraph.evaluation.dataset import Person
+from paraph.identifying.gallery import Searcher, Who
+from paraph.identifying.shortlisting import Shortlisting
+from paraph.in_process import Signer
+from paraph.methods.contract import Method
+from paraph.progress import Progress, silently
+
+
+@dataclass(frozen=True)
+class Naming:
+    """In percent. Each signature is questioned twice: with its writer in the gallery, and as a stranger without."""
+
+    set: str
+    signatures: int
+    named_first: float
+    named_wrongly: float
+    strangers_named: float
+
+
+def run_identification(
+    people: Sequence[Person], method: Method, references: int, progress: Progress = silently
+) -> list[Naming]:
+    rng, identifier = np.random.default_rng(0), Shortlisting(method)
+    shuffled = {
+        Who(person.name, person.group): [person.genuine[index] for index in rng.permutation(len(person.genuine))]
+        for person in people
+        if len(person.genuine) > references
+    }
+    if len(shuffled) < 2:
+        raise BadDataset(f"identification needs two writers with more than {references} genuine signatures each")
+    profiles = {who: Signer(own[:references], []).profile(method) for who, own in shuffled.items()}
+    summaries = {who: identifier.summarise(profile, ()) for who, profile in profiles.items()}
+    everyone, sets = Searcher(identifier, summaries), dict[str, list[tuple[bool, bool, bool]]]()
+    for who in progress(list(shuffled), "Identifying"):
+        others = Searcher(identifier, {other: each for other, each in summaries.items() if other != who})
+        for signature in shuffled[who][references:]:
+            described = pipeline.Described([pipeline.describe(signature, method)], None)
+            named = [(each.name, each.account) for each in everyone.candidates(described, profiles.get)]
+            case = named[:1] == [who], named[:1] not in ([], [who]), bool(others.candidates(described, profiles.get))
+            sets.setdefault(str(who.account), []).append(case)
+    sets["all"] = [case for cases in sets.values() for case in cases]
+    return [Naming(name, len(cases), *(100 * np.mean(cases, axis=0)).tolist()) for name, cases in sets.items()]

@@ -1,0 +1,1 @@
+"""The archive of verdicts, dead letters, drops and rulings, which outlives Redis."""

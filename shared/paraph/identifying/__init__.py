@@ -1,0 +1,1 @@
+"""Whose signature is this? Two ways of searching a gallery, behind one contract."""

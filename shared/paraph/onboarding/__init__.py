@@ -1,0 +1,1 @@
+"""Enrolling a whole bank: references, mandates and facsimile marks in bulk."""
