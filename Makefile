@@ -21,9 +21,7 @@ format: .venv/.lint
 	$(BIN)/ruff format .
 
 bench: .venv/.test
-	$(BIN)/python -m benchmarks.stages $(DATA)
-	$(BIN)/python -m benchmarks.cheques
-	$(BIN)/python -m benchmarks.service $(DATA)
+	$(BIN)/python -m benchmarks $(DATA)
 
 .env:
 	umask 077 && $(PYTHON) -c "import secrets; [print(f'{name}={secrets.token_hex(24)}') for name in ('SERVICE_PASSWORD', 'PRODUCER_PASSWORD', 'STORE_SECRET')]" > $@

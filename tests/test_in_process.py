@@ -4,6 +4,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import paraph
 from paraph.errors import BadSetting, UnusableReference
@@ -57,14 +58,16 @@ def test_a_second_scan_of_a_reference_is_not_a_second_reference(person):
     )
 
 
-def test_fifty_references_do_no_worse_than_five():
-    gaps = []
-    for person in map(SampleSigner, range(4)):
+def test_fifty_references_tell_forgeries_no_worse_than_five():
+    scores = {5: [], 50: []}
+    for person in map(SampleSigner, range(5)):
         references = [person.genuine() for _ in range(50)]
-        kinds = [person.genuine() for _ in range(6)], [person.forged() for _ in range(6)]
-        for signer in (paraph.enrol(references[:5]), paraph.enrol(references)):
-            gaps.append(np.subtract(*(np.mean([paraph.verify(each, signer).score for each in own]) for own in kinds)))
-    assert np.mean(gaps[1::2]) > np.mean(gaps[::2]) - 0.03
+        questioned = [make() for _ in range(8) for make in (person.forged, person.genuine)]
+        for count, own in scores.items():
+            signer = paraph.enrol(references[:count])
+            own += [paraph.verify(each, signer).score for each in questioned]
+    few, many = (roc_auc_score([0, 1] * 40, own) for own in scores.values())
+    assert many > few - 0.01
 
 
 def test_a_grey_scan_at_600_dpi_scores_like_its_bitonal_twin(person, signer):

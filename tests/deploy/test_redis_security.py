@@ -6,12 +6,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 from redis import Redis
 from redis.exceptions import AuthenticationError, NoPermissionError
 
 from paraph.client import Client
 from paraph.errors import ServiceUnavailable
-from paraph.settings import Settings
+from paraph.settings import load_settings
 from paraph_workers.embedded_redis import free_port
 from paraph_workers.runner import LOOPS, running
 from tests.support.servers import serving
@@ -43,7 +44,7 @@ def test_a_producer_can_submit_and_read_its_verdict_but_not_enrol(
     monkeypatch.setenv("PARAPH_REDIS_URL", secured.service)
     with (tmp_path / "log").open("wb") as log, running([("worker",), *LOOPS], log_file=log):
         Client().enrol("acme", references, timeout=120)
-        producer = Client(Settings(redis_url=secured.producer))
+        producer = Client(replace(load_settings(), redis_url=secured.producer))
         assert producer.wait(producer.submit("acme", person.genuine())).decision == "accept"
         with pytest.raises(ServiceUnavailable, match="permission"):
             producer.enrol("acme", [person.forged()])

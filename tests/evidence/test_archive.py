@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from msgspec.structs import replace
 
 from paraph.errors import JobFailed, StoreUnavailable
 from paraph.evidence import index
@@ -86,7 +87,7 @@ def test_a_copy_of_the_store_alone_restores_accounts_history_and_evidence(servic
     service.check("acme", paid := person.genuine())
     service.lose_redis()
     shutil.move(service.store.root, tmp_path / "restored")
-    restored = Stepper(service.settings.model_copy(update={"store_url": str(tmp_path / "restored")}))
+    restored = Stepper(replace(service.settings, store_url=str(tmp_path / "restored")))
     assert restored.wait("old") == verdict
     assert [restored.check("acme", image).reasons for image in (person.genuine(), paid)] == [(), ("copied_signature",)]
 

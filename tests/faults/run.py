@@ -24,6 +24,7 @@ from tests.faults.proxy import proxy_to
 from tests.faults.sabotaged import POISON
 from tests.support.servers import BUCKET, SEPARATE_WORKERS, eventually
 
+DEFAULTS = Settings()
 SECOND_MATCHER = ("worker", "--queues", "match", "--concurrency", "1")
 BAD_SHARE, REPEATED_SHARE, BACKLOG = 0.02, 0.05, 300
 
@@ -36,7 +37,7 @@ class Plan:
     poisoned: int = 3
     faults: list = field(default_factory=lambda: FAULTS * 3)
     outage_s: float = 10
-    stage_limit_s: float = Settings.model_fields["stage_limit_s"].default
+    stage_limit_s: float = DEFAULTS.stage_limit_s
     give_up_after_s: float = 120  # with nothing ending
     breaks: str = ""
 

@@ -19,7 +19,9 @@ def keypoints(image):
 
 
 def some(points, count):
-    return Keypoints(**{name: value if name == "image" else value[:count] for name, value in vars(points).items()})
+    return Keypoints(
+        **{name: value if name in ("image", "shrunk") else value[:count] for name, value in vars(points).items()}
+    )
 
 
 def test_a_turned_copy_is_found_with_its_turn(person):

@@ -1,3 +1,5 @@
+from msgspec.structs import replace
+
 from paraph.accounts.amending import Amender
 from paraph.client import Client
 from paraph.evidence.archiver import Archiver
@@ -18,7 +20,7 @@ class Stepper(Client):
         self.new_worker()
 
     def new_worker(self, **changes):
-        self.workshop = Workshop(self.settings.model_copy(update=changes), self.redis)
+        self.workshop = Workshop(replace(self.settings, **changes), self.redis)
         self.registry = self.workshop.registry
 
     def run(self, job_id, until=None):

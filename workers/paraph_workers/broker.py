@@ -24,7 +24,7 @@ def _create_app(settings: Settings) -> Celery:
         broker_transport_options={
             "priority_steps": [URGENT, ORDINARY],
             "sep": ":",
-            "visibility_timeout": max(300, 10 * settings.stage_limit_s),
+            "ack_emulation": False,  # kombu's redelivery costs two round trips, and the sweeper does it better.
             "socket_timeout": 10,
             "socket_connect_timeout": 5,
             "socket_keepalive": True,

@@ -21,6 +21,7 @@ class Naming:
 
     set: str
     signatures: int
+    ranked_first: float  # even if too weakly to be named
     named_first: float
     named_wrongly: float
     strangers_named: float
@@ -39,13 +40,17 @@ def run_identification(
         raise BadDataset(f"identification needs two writers with more than {references} genuine signatures each")
     profiles = {who: Signer(own[:references], []).profile(method) for who, own in shuffled.items()}
     summaries = {who: identifier.summarise(profile, ()) for who, profile in profiles.items()}
-    everyone, sets = Searcher(identifier, summaries), dict[str, list[tuple[bool, bool, bool]]]()
+    everyone, ranking = Searcher(identifier, summaries), Searcher(Shortlisting(method, -np.inf), summaries)
+    sets: dict[str, list[tuple[bool, ...]]] = {}
     for who in progress(list(shuffled), "Identifying"):
         others = Searcher(identifier, {other: each for other, each in summaries.items() if other != who})
         for signature in shuffled[who][references:]:
             described = pipeline.Described([pipeline.describe(signature, method)], None)
-            named = [(each.name, each.account) for each in everyone.candidates(described, profiles.get)]
-            case = named[:1] == [who], named[:1] not in ([], [who]), bool(others.candidates(described, profiles.get))
+            ranked, named, stranger = (
+                [(each.name, each.account) for each in searcher.candidates(described, profiles.get)[:1]]
+                for searcher in (ranking, everyone, others)
+            )
+            case = ranked == [who], named == [who], named not in ([], [who]), bool(stranger)
             sets.setdefault(str(who.account), []).append(case)
     sets["all"] = [case for cases in sets.values() for case in cases]
     return [Naming(name, len(cases), *(100 * np.mean(cases, axis=0)).tolist()) for name, cases in sets.items()]

@@ -21,7 +21,7 @@ def _pooled(template: Template) -> Floats:
     found = template.keypoints
     across = (found.points.real / found.extent.real - CELLS.real[:, None]) / CELL_SIZE.real
     down = (found.points.imag / found.extent.imag - CELLS.imag[:, None]) / CELL_SIZE.imag
-    return _unit((np.exp(-(across**2 + down**2) / 2) @ found.descriptors).ravel())
+    return _unit((np.exp(-(across**2 + down**2) / 2) @ found.vectors).ravel())
 
 
 def _unit(vector: Floats) -> Floats:

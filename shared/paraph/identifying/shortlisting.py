@@ -13,7 +13,7 @@ from paraph.pipeline import DescribedSignature
 
 # Chosen on the training writers, in galleries of about a hundred.
 SHORTLIST = 6
-MIN_STRENGTH = 1.6
+MIN_STRENGTH = 2.2  # Names just under 2% of strangers.
 # A stranger's best match hardly stands out from the next few. This also makes a larger gallery ask for more.
 RIVALS, RIVAL_WEIGHT, RIVAL_LOG_ODDS = 3, 0.4, (-8, 0)
 
@@ -21,9 +21,9 @@ RIVALS, RIVAL_WEIGHT, RIVAL_LOG_ODDS = 3, 0.4, (-8, 0)
 class Shortlisting:
     max_signers = 100_000
 
-    def __init__(self, method: Method) -> None:
+    def __init__(self, method: Method, min_strength: float = MIN_STRENGTH) -> None:
         self.name = f"verifier-{method.template_version}"
-        self._method = method
+        self._method, self._min_strength = method, min_strength
 
     def summarise(self, profile: Profile, _references: Iterable[Signature], /) -> Summary:
         return [sketch(profile.references).astype(np.float16)]
@@ -39,7 +39,7 @@ class Shortlisting:
                 if (profile := profile_of(place))
             }
             rivals = [*sorted(odds.values(), reverse=True)[1:], *[RIVAL_LOG_ODDS[0]] * RIVALS][:RIVALS]
-            needed = MIN_STRENGTH + RIVAL_WEIGHT * np.clip(np.mean(rivals), *RIVAL_LOG_ODDS)
+            needed = self._min_strength + RIVAL_WEIGHT * np.clip(np.mean(rivals), *RIVAL_LOG_ODDS)
             return {place: as_score(value) for place, value in odds.items() if value >= needed}
 
         return search

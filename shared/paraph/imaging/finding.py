@@ -16,6 +16,7 @@ from paraph.verdict import Box, Reason
 
 MIN_CHEQUE_PX = 300  # Along its length. Below this no print can be made out.
 MIN_JUDGED_CHEQUE_PX = 560  # About 100 dpi.
+MAX_QUICK_PX = 200_000
 MIN_CONTRAST = 0.15
 MAX_ZONE_INK = 0.3
 MIN_CHEQUE_ASPECT = 1.7  # A narrower page has lost an end.
@@ -31,24 +32,23 @@ def find_signatures(scan: Scan, region: Box | None = None) -> Findings:
     height, width = scan.pixels.shape
     if region and not (0 <= region.x < width and 0 <= region.y < height and region.width > 0 and region.height > 0):
         raise MalformedJob(f"the region lies outside the image, which is {width} by {height} pixels")
-    if page := _as_cheque(scan):
+    # A quick way out for most cropped signatures. A large image is always looked at properly.
+    small = binarise(scan.pixels) if scan.pixels.size < MAX_QUICK_PX else None
+    few_marks = small is not None and cv2.connectedComponents(small)[0] <= 2 * MIN_PRINTED_GLYPHS
+    if not few_marks and max(height, width) >= MIN_CHEQUE_PX and (page := _as_cheque(scan)):
         return _on_cheque(page, scan, region)
-    return _cropped(scan, region or Box(0, 0, width, height))
+    region = region or Box(0, 0, width, height)
+    if small is None or region != Box(0, 0, width, height) or scan.pixel_aspect != 1:
+        small = binarise(_square_pixels(crop(scan.pixels, region), scan.pixel_aspect))
+    return _cropped(small, region, scan.pixel_aspect)
 
 
 def _as_cheque(scan: Scan) -> Page | None:
-    if max(scan.pixels.shape) < MIN_CHEQUE_PX or _has_few_marks(scan.pixels):
-        return None
     page = straighten(scan)
     found = find_type(page.ink)
     if not is_cheque(found, page.ink.shape[0]):
         return None
     return page.upside_down() if is_upside_down(found, page.ink.shape[0]) else page
-
-
-def _has_few_marks(pixels: Grey) -> bool:
-    """A quick way out for most cropped signatures. A large image is always looked at properly."""
-    return pixels.size < 200_000 and cv2.connectedComponents(binarise(pixels))[0] <= 2 * MIN_PRINTED_GLYPHS
 
 
 def _on_cheque(page: Page, scan: Scan, region: Box | None) -> Findings:
@@ -76,23 +76,26 @@ def _on_cheque(page: Page, scan: Scan, region: Box | None) -> Findings:
     return Findings(signatures[:MAX_SIGNATURES])
 
 
-def _cropped(scan: Scan, region: Box) -> Findings:
-    ink = without_specks(median_filter(binarise(_square_pixels(crop(scan.pixels, region), scan.pixel_aspect))))
-    if (box := bounding_box(ink)) is None:
+def _cropped(binary: Mask, region: Box, pixel_aspect: float) -> Findings:
+    marks = find_marks(filtered := median_filter(binary))
+    if (box := bounding_box(ink := without_specks(filtered, marks))) is None:
         return Findings([], Reason.NO_SIGNATURE)
-    if problem := unfit_to_judge(crop(ink, box)) or _page_in_disguise(crop(ink, box)):
+    ink = crop(ink, box)
+    if problem := unfit_to_judge(ink) or _page_in_disguise(ink, len(marks.areas)):
         return Findings([], problem)
-    top, bottom = (round(row / scan.pixel_aspect) for row in (box.y, box.y + box.height))
-    return Findings([Signature.of(crop(ink, box), Box(region.x + box.x, region.y + top, box.width, bottom - top))])
+    top, bottom = (round(row / pixel_aspect) for row in (box.y, box.y + box.height))
+    return Findings([Signature.of(ink, Box(region.x + box.x, region.y + top, box.width, bottom - top))])
 
 
-def _page_in_disguise(ink: Mask) -> Reason | None:
+def _page_in_disguise(ink: Mask, marks: int) -> Reason | None:
     """A cheque too poor to be recognised must not be matched whole: its print would vouch for any signature."""
     if not MIN_CHEQUE_ASPECT <= max(ink.shape) / min(ink.shape) <= MAX_CHEQUE_ASPECT:
         return None
     area = cv2.countNonZero(ink)
     if max(ink.shape) >= MIN_JUDGED_CHEQUE_PX and area > MAX_LARGE_CROP_INK * ink.size:
         return Reason.TOO_DARK
+    if marks <= MAX_SIGNATURE_MARKS:
+        return None
     # A faint signature breaks into many marks too, but leaves more of its box empty.
     if np.mean(cv2.resize(ink * np.uint8(255), (10, 5), interpolation=cv2.INTER_AREA) > 1) < MIN_PAGE_COVER:
         return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.arrays import Mask
 from paraph.imaging.ink import stroke_length
-from paraph.imaging.marks import find_marks
+from paraph.imaging.marks import Marks
 from paraph.verdict import Box, Reason
 
 MAX_AREA_PX = 400_000  # Larger ink is shrunk. At 200 dpi, few signatures reach half of this.
@@ -50,16 +50,15 @@ class Findings:
     problem: Reason | None = None  # why there are none
 
 
-def without_specks(ink: Mask) -> Mask:
-    """Keep the writing and the dots close to it, and leave out dust further off."""
-    marks = find_marks(ink)
-    if not len(marks.areas):
+def without_specks(ink: Mask, marks: Marks) -> Mask:
+    """The writing and the dots close to it, without the dust further off."""
+    if len(marks.areas) < 2:
         return ink
     large = marks.areas >= min(SPECK_SHARE * marks.areas.sum(), marks.areas.max())
     first, last = marks.starts[large].min(axis=0), marks.ends[large].max(axis=0)
     reach = SPECK_REACH * np.hypot(*(last - first))
     near = ((marks.ends > first - reach) & (marks.starts < last + reach)).all(axis=1)
-    return ink if near.all() else np.append(False, near).view(np.uint8).take(marks.labels)
+    return ink if near.all() else marks.only(near, ink.shape)
 
 
 def unfit_to_judge(ink: Mask) -> Reason | None:

@@ -17,8 +17,10 @@ _STARTS = np.array(
     [[[turn.real, turn.imag], [-turn.imag, turn.real], [shift, 0]] for turn, shift in _TURNS + _CUTS], np.float32
 )
 _STIFFNESS = np.diag([0.1, 0.1, 0.02] * 2).astype(np.float32)
-# Points used, fits kept, and for each step the distance in pixels at which a point counts half.
-_ROUNDS = ((32, None, (10, 6, 4)), (128, 3, (4, 2, 1.5, 1)))
+ROUGH_POINTS, ROUGH_STEPS, ROUGH_REACH_PX, OVERSHOOT = 32, 4, 8, 2
+FINALISTS = 6
+# For each precise step, the distance in pixels at which a point counts half, and the nearness needed to go on.
+PRECISE_STEPS = ((6, 0), (3, 0), (2, 0.6), (1.5, 0.7), (1, 0.7))
 
 
 def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
@@ -27,24 +29,40 @@ def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
 
 def coincidence(questioned: Centrelines, imprints: Floats) -> float:
     """The largest share of an imprint that one affine map lays on the questioned strokes, less its stretch."""
-    field = _distance_field(questioned)
-    points = np.concatenate([imprints, np.ones_like(imprints[..., :1])], axis=2, dtype=np.float32)
+    field, points = _distance_field(questioned), np.ones((*imprints.shape[:2], 3), np.float32)
+    points[..., :2] = imprints
     starts = _STARTS * np.float32(questioned.radius)
     starts[:, 2] += questioned.centre
-    maps, owners = np.tile(starts, (len(points), 1, 1)), np.arange(len(points)).repeat(len(starts))
-    marks = np.zeros(len(maps))
-    for count, kept, tolerances in _ROUNDS:
-        best = np.argsort(-marks)[:kept]
-        maps, owners = maps[best], owners[best]
-        own = points[owners, :count]
-        for tolerance in tolerances:
-            maps = maps - _step(own, _sample(field, own @ maps), tolerance)
-        distances = _sample(field, own @ maps)[..., 0]
-        marks = np.mean(1 / (1 + distances**2 / 2), axis=1)
+    points, maps = _rough_fits(field, points, starts)
+    samples = _sample(field, points @ maps)
+    for tolerance, least in PRECISE_STEPS:
+        if least and _nearness(samples).max() < least:
+            return 0
+        maps = maps - _precise_step(points, samples, tolerance)
+        samples = _sample(field, points @ maps)
     longest, shortest = np.log(np.linalg.svd(maps[:, :2], compute_uv=False) / questioned.radius + 1e-9).T
-    shares = np.mean(distances < ON_STROKE_PX, axis=1) - np.minimum(longest - shortest, MAX_STRETCH_PENALTY)
+    shares = np.mean(samples[..., 0] < ON_STROKE_PX, axis=1) - np.minimum(longest - shortest, MAX_STRETCH_PENALTY)
     # A map that flattens the imprint could lay it along a single stroke.
     return float((shares * (np.abs(longest + shortest) < 0.9)).max())
+
+
+def _rough_fits(field: Floats, points: Floats, starts: Floats) -> tuple[Floats, Floats]:
+    """Pull a few points of every imprint, from every start, toward the strokes. Returns the best, with their maps."""
+    few = points[:, :ROUGH_POINTS]
+    inverse = OVERSHOOT * np.linalg.solve(few.swapaxes(1, 2) @ few + _STIFFNESS[:3, :3] / 10, few.swapaxes(1, 2))
+    maps = starts.swapaxes(0, 1).reshape(3, -1)  # Side by side, so that one product serves all the starts.
+    for _ in range(ROUGH_STEPS):
+        distances, across, down = cv2.split(_sample(field, (few @ maps).reshape(-1, len(starts), 2)))
+        pull = np.minimum(distances, ROUGH_REACH_PX)
+        maps = maps - inverse @ cv2.merge([pull * across, pull * down]).reshape(len(few), ROUGH_POINTS, -1)
+    distances = _sample(field, (few @ maps).reshape(-1, len(starts), 2))[..., 0].reshape(len(few), ROUGH_POINTS, -1)
+    best = np.argsort(np.minimum(distances, 3).sum(axis=1), axis=None)[:FINALISTS]
+    imprints, chosen = np.divmod(best, len(starts))
+    return points[imprints], maps.reshape(len(few), 3, -1, 2)[imprints, :, chosen]
+
+
+def _nearness(samples: Floats) -> Floats:
+    return (samples[..., 0] < 2 * ON_STROKE_PX).sum(axis=1) / samples.shape[1]
 
 
 def _distance_field(lines: Centrelines) -> Floats:
@@ -60,7 +78,7 @@ def _sample(field: Floats, points: Floats) -> Floats:
     return cv2.remap(field, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _step(points: Floats, samples: Floats, tolerance: float) -> Floats:
+def _precise_step(points: Floats, samples: Floats, tolerance: float) -> Floats:
     """One robust Gauss-Newton step for each map."""
     distances = samples[..., :1]
     jacobian = np.concatenate([samples[..., 1:2] * points, samples[..., 2:] * points], axis=2)

@@ -20,7 +20,7 @@ class DenseMatch(NamedTuple):
 
 
 def match_patches(questioned: Template, references: Sequence[Template]) -> DenseMatch:
-    ours, theirs = questioned.keypoints.descriptors, np.stack([each.keypoints.descriptors for each in references])
+    ours, theirs = questioned.keypoints.vectors, np.stack([each.keypoints.vectors for each in references])
     points = np.stack([positions(questioned)] * len(references))
     found = align(ours[None], points, theirs, np.stack([positions(each) for each in references]))
     forward = np.einsum("rpd,pd->rp", gather(theirs, found.forward), ours) - found.forward_drift
@@ -34,7 +34,7 @@ def shortlist(questioned: Template, references: Sequence[Template]) -> Sequence[
     """The references worth aligning, by their pooled descriptors. It keeps the cost level as references are added."""
     if len(references) <= SHORTLIST:
         return references
-    ours, *theirs = (each.weights @ each.keypoints.descriptors for each in (questioned, *references))
+    ours, *theirs = (each.weights @ each.keypoints.vectors for each in (questioned, *references))
     return [references[index] for index in np.argsort(np.linalg.norm(theirs - ours, axis=1))[:SHORTLIST]]
 
 

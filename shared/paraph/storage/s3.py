@@ -23,10 +23,19 @@ class S3Store:
     def _client(self) -> "S3Client":
         import boto3  # It takes a third of a second, which a client that only waits should not pay.
         from botocore.config import Config
+        from botocore.session import get_session
 
         # boto3 would wait minutes for a hung endpoint. The ledger retries, so a stage gives up inside its time limit.
-        impatient = Config(connect_timeout=2, read_timeout=4, retries={"mode": "standard", "total_max_attempts": 2})
-        return boto3.session.Session().client("s3", config=impatient)
+        impatient = Config(
+            connect_timeout=2,
+            read_timeout=4,
+            parameter_validation=False,
+            retries={"mode": "standard", "total_max_attempts": 2},
+        )
+        session = get_session()
+        # Parsing the dates of a reply, which nothing reads, is a tenth of a request's CPU.
+        session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
+        return boto3.session.Session(botocore_session=session).client("s3", config=impatient)
 
     def get(self, key: str) -> bytes | None:
         with self._reachable():

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paraph.arrays import Floats, Grey
+from paraph.imaging.cheques.cleaning import in_blocks
 from paraph.progress import Progress, silently
 from paraph.synthetic.cheques import write_cheque
 from paraph.synthetic.scanning import Pen, scan
@@ -32,25 +33,25 @@ HANDWRITING_WEIGHT = 1.5  # Losing a stroke costs the verifier more than keeping
 
 
 class Cleaner(nn.Module):
-    """A small U-Net. It works on blocks of 4x4 pixels, and gives the log odds of handwriting for each pixel."""
+    """A small U-Net. It takes ink, and gives each pixel's log odds of handwriting, both as `in_blocks` lays them."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.fine = nn.Sequential(nn.PixelUnshuffle(4), convolution(16, 16))
+        self.fine = convolution(16, 16)
         self.middle = nn.Sequential(convolution(16, 32, 2), convolution(32, 32))
         self.coarse = nn.Sequential(convolution(32, 48, 2), convolution(48, 48))
         self.wide = nn.Sequential(convolution(48, 48, 2), convolution(48, 48))
         self.from_wide = convolution(48, 32)
         self.from_coarse = nn.Sequential(convolution(32, 32), nn.Conv2d(32, 64, 1), nn.PixelShuffle(2))
-        self.out = nn.Sequential(convolution(16, 16), nn.Conv2d(16, 16, 1), nn.PixelShuffle(4))
+        self.out = nn.Sequential(convolution(16, 16), nn.Conv2d(16, 16, 1))
 
     def forward(self, ink: Tensor) -> Tensor:
-        fine = self.fine(ink[:, None].contiguous(memory_format=torch.channels_last))
+        fine = self.fine(ink.contiguous(memory_format=torch.channels_last))
         middle = self.middle(fine)
         coarse = self.coarse(middle)
         coarse = self.from_wide(coarse + functional.interpolate(self.wide(coarse), scale_factor=2))
         middle = self.from_coarse(middle + functional.interpolate(coarse, scale_factor=2))
-        return self.out(fine + middle)[:, 0]
+        return self.out(fine + middle)
 
 
 def make_batch(rng: np.random.Generator) -> tuple[Floats, Floats]:
@@ -72,8 +73,8 @@ def make_batch(rng: np.random.Generator) -> tuple[Floats, Floats]:
             )
             view[:, 2] += np.array(VIEW) / 2 - centre
             views.append(cv2.warpAffine(layers, view, VIEW))
-    stack = np.stack(views)
-    return (stack[..., 0] > 110).astype(np.float32), (stack[..., 1] > 12).astype(np.float32)
+    ink = np.stack([in_blocks(view[..., 0] > 110) for view in views])
+    return ink, np.stack([in_blocks(view[..., 1] > 12) for view in views])
 
 
 def _small_hand(rng: np.random.Generator) -> Grey:
@@ -95,7 +96,11 @@ def cleaning_loss(odds: Tensor, ink: Tensor, handwriting: Tensor) -> Tensor:
 def train_cleaner(checkpoint: Path, recipe: Recipe = RECIPE, progress: Progress = silently) -> bytes:
     torch.manual_seed(recipe.seed)
     network = descend(Cleaner(), make_batch, 1, cleaning_loss, recipe, checkpoint, progress)
-    return export(network, {"ink": torch.zeros(1, 64, 64)}, ["odds"], free_axes={1: "height", 2: "width"})
+    return export_cleaner(network)
+
+
+def export_cleaner(network: nn.Module) -> bytes:
+    return export(network, {"ink": torch.zeros(1, 16, 16, 16)}, ["odds"], free_axes={2: "rows", 3: "columns"})
 
 
 if __name__ == "__main__":

@@ -25,9 +25,15 @@ def perceptron(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 def sample(maps: Tensor, points: Tensor, stride: int) -> Tensor:
     """Read feature maps at canvas points, as (images x points, channels)."""
     # A strided convolution centres its first cell on the first 2x2 block, not in the middle of its stride.
-    grid = (points + (stride - 1) / 2) / points.new_tensor([WIDTH / 2, HEIGHT / 2]) - 1
-    values = functional.grid_sample(maps.float(), grid[:, None], align_corners=False, padding_mode="border")
-    return values[:, :, 0].transpose(1, 2).flatten(0, 1)
+    columns, rows = WIDTH // stride, HEIGHT // stride
+    places = torch.minimum(((points - 0.5) / stride).clamp(min=0), points.new_tensor([columns - 1.001, rows - 1.001]))
+    corners = places.floor()[:, :, None] + points.new_tensor([[0, 0], [1, 0], [0, 1], [1, 1]])
+    shares = (1 - (corners - places[:, :, None]).abs()).prod(dim=3)
+    # Bilinear, by gathering whole cells: ONNX Runtime's GridSample takes five times as long.
+    images = torch.arange(len(points), device=points.device)[:, None, None]
+    cells = ((images * rows + corners[..., 1].long()) * columns + corners[..., 0].long()).flatten(0, 1)
+    gathered = functional.embedding(cells, maps.float().permute(0, 2, 3, 1).flatten(0, 2))
+    return (gathered * shares.flatten(0, 1)[..., None]).sum(dim=1)
 
 
 class StrokeNetwork(nn.Module):

@@ -166,7 +166,7 @@ def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int
         people = load_dataset(folder, progress)
         namings = run_identification(people, method, references, progress) if DEFAULT in names else []
         rows = [row for name in names if name != DEFAULT for row in run_recognition(people, name, Plan(), progress)]
-    show(namings, ("set", "signatures", "named_first", "named_wrongly", "strangers_named"), as_json, "")
+    show(namings, ("set", "signatures", "ranked_first", "named_first", "named_wrongly", "strangers_named"), as_json, "")
     show(rows, ("experiment", "descriptor", "words", "classifier", "recognised"), as_json, "")
 
 

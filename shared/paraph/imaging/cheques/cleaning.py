@@ -12,7 +12,7 @@ from paraph.imaging.marks import find_marks
 from paraph.inference import Network
 from paraph.verdict import Box
 
-STRIDE_PX = 32
+BLOCK_PX, STRIDE_PX = 4, 32
 SOLID_PX = 12  # 1.5 mm.
 # These were chosen with the training writers' signatures on generated cheques.
 DOUBTFUL_LOG_ODDS = -2
@@ -29,8 +29,18 @@ def _network() -> Network:
 
 def handwriting_odds(ink: Mask) -> Floats:
     """Log odds for each pixel. They mean nothing where there is no ink."""
-    padded = np.pad(ink, [(0, -side % STRIDE_PX) for side in ink.shape])
-    return _network().run(ink=padded.astype(np.float32))[0][: ink.shape[0], : ink.shape[1]]
+    padded = cv2.copyMakeBorder(ink, 0, -ink.shape[0] % STRIDE_PX, 0, -ink.shape[1] % STRIDE_PX, cv2.BORDER_CONSTANT)
+    (blocks,) = _network().run(ink=in_blocks(padded))
+    odds = np.empty(padded.shape, np.float32)
+    for row, planes in enumerate(blocks.reshape(BLOCK_PX, BLOCK_PX, *blocks.shape[1:])):
+        odds[row::BLOCK_PX] = cv2.merge(list(planes)).reshape(len(planes[0]), -1)
+    return odds[: ink.shape[0], : ink.shape[1]]
+
+
+def in_blocks(image: Mask) -> Floats:
+    """A plane for each pixel of a 4x4 block. The runtime's own shuffles take a third of the network's time."""
+    rows = (np.ascontiguousarray(image[row::BLOCK_PX]).view(np.uint8) for row in range(BLOCK_PX))
+    return np.array([plane for row in rows for plane in cv2.split(row.reshape(len(row), -1, BLOCK_PX))], np.float32)
 
 
 def is_unclear(ink: Mask, odds: Floats, box: Box, kept_pixels: int) -> bool:
@@ -50,6 +60,7 @@ def handwriting(ink: Mask, odds: Floats) -> Mask:
     solid = cv2.erode(crop(ink, box), np.ones((SOLID_PX, SOLID_PX), np.uint8), borderValue=0)
     crop(possible, box)[cv2.dilate(solid, np.ones((2 * SOLID_PX, 2 * SOLID_PX), np.uint8)) > 0] = 0
     marks = find_marks(crop(possible, box))
-    likely = np.bincount(marks.labels[crop((odds > 0) & possible.view(bool), box)], minlength=len(marks.areas) + 1)[1:]
-    crop(possible, box)[:] = np.append(False, likely >= MIN_LIKELY_SHARE * marks.areas).take(marks.labels)
+    likely = np.bincount(marks.owners, crop(odds, box)[marks.rows, marks.columns] > 0)
+    dropped = (likely < MIN_LIKELY_SHARE * marks.areas)[marks.owners]
+    crop(possible, box)[marks.rows[dropped], marks.columns[dropped]] = 0
     return possible

@@ -52,6 +52,8 @@ def _paper_corners(pixels: Grey) -> Floats:
     step = max(1, max(pixels.shape) // THUMBNAIL_PX)
     paper = cv2.morphologyEx(pixels[::step, ::step], cv2.MORPH_CLOSE, np.ones((7, 7), np.uint8))
     rim = np.concatenate([paper[0], paper[-1], paper[:, 0], paper[:, -1]])
+    if not rim.min() < 0.45 * paper.max():
+        return whole
     level = np.percentile(paper, 90)
     if np.mean(rim < 0.45 * level) < 0.15:
         return whole
@@ -72,16 +74,22 @@ def _print_corners(ink: Mask) -> Floats | None:
     if dots is None or len(dots) < 100:
         return None
     points = 3 * (dots.reshape(-1, 2)[:: len(dots) // 2500 + 1] @ [1, 1j])
-    sideways = np.ptp(np.percentile(points.imag, [1, 99])) > np.ptp(np.percentile(points.real, [1, 99]))
+    (left, right), (top, bottom) = _spans(points, 0.01)
+    sideways = bottom - top > right - left
     angle = _level(points, 90.0 * sideways, MAX_SKEW_DEG, step=1.0)
     turn = np.exp(1j * np.radians(angle := _level(points, angle, 0.75, step=0.25)))
-    level = points / turn
-    (left, right), (top, bottom) = np.percentile([level.real, level.imag], [0.2, 99.8], axis=1).T
+    (left, right), (top, bottom) = _spans(points / turn, 0.002)
     if abs(angle) <= IGNORED_SKEW_DEG and right - left > 0.8 * ink.shape[1] and bottom - top > 0.72 * ink.shape[0]:
         return None
     size = np.array([right - left, bottom - top])
     frame = (([left, top] + size * (CORNERS + np.array([0.035, 0.06]) * (2 * CORNERS - 1))) @ [1, 1j]) * turn
     return np.column_stack([frame.real, frame.imag])
+
+
+def _spans(points: Floats, outlying: float) -> Floats:
+    """From the least to the most, in x and in y, leaving out this share at each end."""
+    spare = round(outlying * len(points))
+    return np.sort([points.real, points.imag])[:, [spare, -1 - spare]]
 
 
 def _level(points: Floats, around: float, reach: float, step: float) -> float:

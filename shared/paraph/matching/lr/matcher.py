@@ -57,7 +57,8 @@ def match_pair(questioned: Keypoints, reference: Keypoints, params: LRParameters
     violations = np.array([violates_semi_local(row, matches, params) for row in members])
     kept = members & ~violations
     transforms = fit_affine(kept, matches)
-    correlations = np.array([pixel_correlation(each, reference.image, questioned.image) for each in transforms])
+    on_images = transforms / (1, 1, reference.shrunk)
+    correlations = np.array([pixel_correlation(each, reference.image, questioned.image) for each in on_images])
     accepted = (kept.sum(axis=1) >= 3) & (correlations >= params.min_pixel_correlation)
     if not accepted.any():
         return nothing

@@ -22,7 +22,7 @@ class Matches(NamedTuple):
 def match_descriptors(questioned: Keypoints, reference: Keypoints, params: LRParameters) -> Matches:
     ours = theirs = np.zeros(0, int)
     if len(reference.points) >= 2:
-        similarity = questioned.descriptors @ reference.descriptors.T
+        similarity = questioned.vectors @ reference.vectors.T
         rows, nearest = np.arange(len(similarity)), similarity.argmax(axis=1)
         best = similarity[rows, nearest]
         similarity[rows, nearest] = -1
