@@ -14,7 +14,7 @@ import msgspec
 from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, current_user
 from paraph.errors import JobFailed, NotFound, WaitTimeout
 from paraph.jobs import wire
-from paraph.jobs.connection import connect, reaching_redis
+from paraph.jobs.connection import connect, entry_ms, reaching_redis
 from paraph.jobs.ledger import Ledger, Standing
 from paraph.jobs.manifests import declare
 from paraph.jobs.memory import Headroom
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from paraph.evidence.archive import Archive
 
 Ending = TypeVar("Ending", wire.Result, wire.Identified, wire.Enrolled)
-ASK_ARCHIVE_AFTER_S = 1  # Until then, a job that Redis does not know is most likely still in its stream.
 
 
 class Client:
@@ -120,15 +119,10 @@ class Client:
             self.ledger.redis.xadd(stream, fields)  # type: ignore[arg-type]
 
     def outcome(self, job_id: str, timeout: float, kind: type[Ending]) -> Ending:
-        start, asked_archive = time.monotonic(), False
+        start = time.monotonic()
         with reaching_redis():
-            while not (ending := self._ending(standing := self.ledger.standing(job_id))):
+            while not (ending := self._ending(job_id, standing := self.ledger.standing(job_id))):
                 waited = time.monotonic() - start
-                forgotten = not standing.state and waited >= min(timeout, ASK_ARCHIVE_AFTER_S)
-                if standing.state == "done" or (forgotten and not asked_archive):
-                    asked_archive = True
-                    if ending := self._archived_ending(job_id):
-                        break
                 if waited >= timeout:
                     where = f"is at {standing.stage}" if standing.stage else "has not been taken in, or is unknown"
                     raise WaitTimeout(f"after {timeout:g} s, job {job_id} {where}; see `paraph status`")
@@ -141,16 +135,15 @@ class Client:
         self.add(wire.URGENT_JOBS if urgent else wire.JOBS, fields | {"image": upload_cheque(self.store, image)})
         return fields["job_id"]
 
-    def _ending(self, standing: Standing) -> str | bytes | None:
-        if standing.ended_in and standing.entry:
-            found = cast(list[Any], self.ledger.redis.xrange(standing.ended_in, standing.entry, standing.entry))
-            return found[0][1][b"json"] if found else None
-        return standing.letter
-
-    def _archived_ending(self, job_id: str) -> bytes | None:
-        """A dead letter there may belong to an earlier try of a job that is now waiting in its stream."""
-        endings = [each for each in self.archive.about("job", job_id) if each.kind not in ("ruling", "dead")]
-        return bytes(endings[-1].outcome) if endings else None
+    def _ending(self, job_id: str, standing: Standing) -> str | bytes | None:
+        """A job that Redis does not know is not looked for in the archive: its id may have been used before."""
+        if not (standing.ended_in and standing.entry):
+            return standing.letter
+        if found := cast(list[Any], self.ledger.redis.xrange(standing.ended_in, standing.entry, standing.entry)):
+            return found[0][1][b"json"]
+        since = entry_ms(standing.entry)
+        trimmed = (each for each in self.archive.stored("job", job_id, set()) if each.order[0] >= since)
+        return next((bytes(each.outcome) for each in trimmed if each.kind not in ("ruling", "dead")), None)
 
 
 def _decoded(job_id: str, ending: str | bytes, kind: type[Ending]) -> Ending:

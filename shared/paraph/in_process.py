@@ -119,7 +119,7 @@ def verify(
 
 
 def identify(
-    questioned: ImageSource, gallery: Gallery, method: str | None = None, *, region: Region | None = None
+    questioned: ImageSource, gallery: Mapping[str, Signer], method: str | None = None, *, region: Region | None = None
 ) -> list[Candidate]:
     """Best first, and empty for a stranger.
 
@@ -128,7 +128,8 @@ def identify(
     """
     settings = load_settings()
     verifier = load_method(settings.method, settings.model)
-    searcher = gallery.searcher(load_identifier(method or settings.identifier, verifier), verifier)
+    kept = gallery if isinstance(gallery, Gallery) else Gallery(gallery)
+    searcher = kept.searcher(load_identifier(method or settings.identifier, verifier), verifier)
     return searcher.candidates(
         describe_image(questioned, region, verifier), lambda who: gallery[who.name].profile(verifier)
     )

@@ -4,6 +4,7 @@ import pytest
 
 from paraph.accounts.layout import account_prefix
 from paraph.accounts.mandate_files import parse_mandate
+from paraph.accounts.terms import Change
 from paraph.errors import JobFailed, Refused, WaitTimeout
 from tests.support.firm import MANDATE, people, signed_by
 
@@ -64,6 +65,14 @@ def test_a_signer_is_not_accepted_before_their_first_day(service, person, refere
         ("mandate_not_met",),
         (),
     ]
+
+
+def test_a_removal_holds_over_a_later_first_day_and_from_a_slow_clock(service, person, references):
+    service.enrol("acme", references, first_day=MARCH)
+    slow = datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC)
+    holder = service.registry.signer("acme", "holder")
+    service.registry.record("acme", Change(at=slow, by="tester", person=holder.person, may_sign=False))
+    assert service.check("acme", person.genuine(), date=MARCH).reasons == ("signer_removed",)
 
 
 def test_a_mandate_that_cannot_be_read_is_an_outage(service, firm):

@@ -3,10 +3,12 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
-from paraph.errors import JobFailed, StoreUnavailable
+from paraph.client import Client
+from paraph.errors import JobFailed, StoreUnavailable, WaitTimeout
 from paraph.evidence import index
 from paraph.evidence.archive import SEGMENTS
 from paraph.jobs.ledger import OUTBOX
+from paraph.jobs.wire import RESULTS, Result
 from paraph.storage.folder import FolderStore
 from tests.support.stepper import Stepper
 
@@ -17,9 +19,21 @@ def verdict(service, references, person):
     return service.check("acme", person.forged(), 1250, job_id="old", batch="monday")
 
 
+def recorded(service):
+    return service.archive.about("job", "old")[-1].read(Result)
+
+
+def test_waiting_finds_a_trimmed_result_but_never_an_older_job_of_the_same_id(service, verdict):
+    service.archiver.step()
+    service.redis.delete(RESULTS)
+    assert service.wait("old") == verdict
+    service.lose_redis()
+    with pytest.raises(WaitTimeout):
+        Client(service.settings).wait(service.submit("acme", b"another cheque", job_id="old"), timeout=0)
+
+
 def test_with_redis_empty_a_verdict_is_found_as_recorded_with_what_it_used(service, verdict, cli):
     service.lose_redis()
-    assert service.wait("old") == verdict
     (record,) = cli("results", "old", "--json").records
     evidence = record["evidence"]
     assert (record["score"], record["notes"], len(evidence["references"])) == (verdict.score, [], 5)
@@ -80,7 +94,7 @@ def test_deleting_an_account_leaves_only_evidence_and_says_so(service, verdict, 
     assert "enrolled 1, verdict 1" in cli("accounts", "delete", "acme").stdout
     service.archiver.step()
     assert {key.split("/")[1] for key in service.store.keys("_paraph/")} == {"archive"}
-    assert service.wait("old") == verdict
+    assert recorded(service) == verdict
 
 
 def test_a_copy_of_the_store_alone_restores_accounts_history_and_evidence(service, verdict, person, tmp_path):
@@ -88,7 +102,7 @@ def test_a_copy_of_the_store_alone_restores_accounts_history_and_evidence(servic
     service.lose_redis()
     shutil.move(service.store.root, tmp_path / "restored")
     restored = Stepper(replace(service.settings, store_url=str(tmp_path / "restored")))
-    assert restored.wait("old") == verdict
+    assert recorded(restored) == verdict
     assert [restored.check("acme", image).reasons for image in (person.genuine(), paid)] == [(), ("copied_signature",)]
 
 

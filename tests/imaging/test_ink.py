@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.imaging.ink import binarise, bounding_box, median_filter
+from paraph.imaging.marks import find_marks
 from paraph.imaging.signature import without_specks
 
 
@@ -41,4 +42,4 @@ def test_dust_far_from_the_writing_is_left_out(person):
     ink = np.pad(binarise(person.pixels()), 200)
     dusty = ink.copy()
     dusty[5:8, 5:8] = 1
-    assert np.array_equal(without_specks(dusty), ink)
+    assert np.array_equal(without_specks(dusty, find_marks(dusty)), ink)

@@ -35,8 +35,8 @@ def test_a_turned_copy_is_found_with_its_turn(person):
     assert found.features.largest_scale == pytest.approx(found.features.smallest_scale, rel=0.05)
 
 
-def test_another_persons_signature_gives_no_transform(person):
-    found = match_pair(keypoints(SampleSigner(2).pixels()), keypoints(person.pixels()), LRParameters())
+def test_another_persons_signature_gives_no_transform():
+    found = match_pair(keypoints(SampleSigner(2).pixels()), keypoints(SampleSigner(1).pixels()), LRParameters())
     assert found.features[2:] == PairFeatures(0, 0)[2:]
 
 

@@ -9,7 +9,7 @@ from paraph.settings import load_settings
 from paraph.synthetic.samples import SampleSigner
 from paraph_workers.embedded_redis import EmbeddedRedis
 from paraph_workers.runner import running
-from tests.support.servers import SEPARATE_WORKERS
+from tests.support.servers import BUCKET, SEPARATE_WORKERS
 
 
 @pytest.fixture(scope="module")
@@ -21,9 +21,9 @@ def service(tmp_path_factory, s3_endpoint):
         with EmbeddedRedis(load_settings()).running() as server:
             patch.setenv("AWS_ENDPOINT_URL", s3_endpoint)
             patch.setenv("PARAPH_REDIS_URL", server.url)
-            patch.setenv("PARAPH_STORE_URL", f"s3://{home.name}/paraph")
+            patch.setenv("PARAPH_STORE_URL", f"s3://{BUCKET}/{home.name}")
             patch.setenv("PARAPH_STAGE_LIMIT_S", "5")
-            (s3 := boto3.client("s3")).create_bucket(Bucket=home.name)
+            (s3 := boto3.client("s3")).create_bucket(Bucket=BUCKET)
             with running(SEPARATE_WORKERS, os.environ | {"PARAPH_LOG_LEVEL": "debug"}, log) as runner:
                 client, person, account = paraph.Client(), SampleSigner(12), "021000021:12345678"
                 references = [person.genuine() for _ in range(5)]
@@ -34,7 +34,7 @@ def service(tmp_path_factory, s3_endpoint):
                     server=server,
                     runner=runner,
                     s3=s3,
-                    bucket=home.name,
+                    bucket=BUCKET,
                     log=home / "log",
                     account=account,
                     references=references,

@@ -84,7 +84,7 @@ class EmbeddedRedis:
             if port := urlsplit(url).port:
                 free_port(port)
                 return url
-        url = f"redis://:{secrets.token_hex(16)}@127.0.0.1:{free_port()}/0"
+        url = f"redis://default:{secrets.token_hex(16)}@127.0.0.1:{free_port()}/0"
         self._url_file.touch(mode=0o600)
         self._url_file.write_text(url + "\n")
         return url

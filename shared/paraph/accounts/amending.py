@@ -55,5 +55,4 @@ class Amender:
         earlier = [each for each in self.registry.changes(self.account) if each.person == change.person]
         if earlier and change == msgspec.structs.replace(earlier[-1], at=change.at, nonce=change.nonce, by=change.by):
             return earlier[-1]
-        self.registry.record(self.account, change)
-        return change
+        return self.registry.record(self.account, change)

@@ -4,6 +4,7 @@ import datetime
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+import msgspec
 from redis import Redis
 
 from paraph.accounts.layout import GALLERIES, HELD, NAMES, ReferenceKey, account_id, account_prefix, person_prefix
@@ -73,12 +74,17 @@ class Registry:
     def read(self, key: ReferenceKey) -> Reference:
         return read_record(self.store, key.key, Reference)
 
-    def record(self, account: str, change: Change) -> None:
+    def record(self, account: str, change: Change) -> Change:
+        # A removal must come after what it removes, even from a host whose clock is slow.
+        latest = max((each.at for each in self.changes(account)), default=None)
+        if latest and change.at <= latest:
+            change = msgspec.structs.replace(change, at=latest + datetime.timedelta(microseconds=1))
         with self._changing([account_id(account)]):
             self.declare(account)
             if change.person and change.name:
                 self.store.put(_link(change.person, account), b"")
             write_record(self.store, f"{account_prefix(account)}changes/{change.change_id}", change)
+        return change
 
     def add_signer(
         self, account: str, name: str, by: str, *, unnamed: bool = False, first_day: datetime.date | None = None

@@ -34,6 +34,9 @@ class Change(Record, frozen=True, kw_only=True):
     def change_id(self) -> str:
         return f"{self.at:%Y%m%dT%H%M%S.%f}-{self.nonce}"
 
+    def holds_on(self, date: datetime.date) -> bool:
+        return (self.first_day or date) <= date
+
 
 @dataclass(frozen=True)
 class Signer:
@@ -45,21 +48,20 @@ class Signer:
 
 
 def signers_on(changes: Sequence[Change], date: datetime.date) -> dict[str, Signer]:
-    """Everyone who has been or will be a signer, by their latest name."""
+    """Everyone who has been or will be a signer, by their latest name. `changes` are in the order made."""
     signers: dict[str, Signer] = {}
-    for change in sorted(changes, key=lambda change: change.change_id):
+    # In the order made, so that a removal also cancels a first day that has not come yet.
+    for change in changes:
         if change.person:
+            dated = ("may_sign", "facsimile") if change.holds_on(date) else ()
             signer = signers.get(change.person, Signer(change.person))
-            signers[change.person] = replace(signer, **_given(change, "name", "unnamed"))
-    for change in _in_force(changes, date):
-        if change.person:
-            signers[change.person] = replace(signers[change.person], **_given(change, "may_sign", "facsimile"))
+            signers[change.person] = replace(signer, **_given(change, "name", "unnamed", *dated))
     return {signer.name: signer for signer in sorted(signers.values(), key=lambda signer: signer.name)}
 
 
 def authority_on(changes: Sequence[Change], date: datetime.date) -> Authority:
-    signers, in_force = signers_on(changes, date).values(), _in_force(changes, date)
-    mandate = next((change for change in reversed(in_force) if change.mandate), None)
+    signers, in_force = signers_on(changes, date).values(), [each for each in changes if each.holds_on(date)]
+    mandate = max((change for change in in_force if change.mandate), key=_took_effect, default=None)
     return Authority(
         date,
         mandate.mandate if mandate else None,
@@ -73,10 +75,9 @@ def authority_on(changes: Sequence[Change], date: datetime.date) -> Authority:
     )
 
 
-def _in_force(changes: Sequence[Change], date: datetime.date) -> list[Change]:
-    """In the order in which they took effect. One that is backdated still overrides all that were made before it."""
-    begun = (change for change in changes if (change.first_day or date) <= date)
-    return sorted(begun, key=lambda each: (max(each.first_day or each.at.date(), each.at.date()), each.change_id))
+def _took_effect(change: Change) -> tuple[datetime.date, str]:
+    """A mandate that is backdated still overrides all that were made before it."""
+    return max(change.first_day or change.at.date(), change.at.date()), change.change_id
 
 
 def _given(change: Change, *fields: str) -> dict[str, Any]:

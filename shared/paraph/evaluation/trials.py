@@ -45,7 +45,7 @@ def run_trials(people: Sequence[Person], method: Method, design: Design, progres
     rng = np.random.default_rng(design.seed)
 
     def describe(signatures: Sequence[Signature], disturbed: bool) -> list[Template]:
-        return [method.describe(_disturb(each, rng) if disturbed else each.ink) for each in signatures]
+        return [method.describe(disturb(each, rng) if disturbed else each.ink) for each in signatures]
 
     # One signature of each writer stands for them as a stranger to the others in their set.
     samples = [person.genuine[rng.integers(len(person.genuine))] for person in people]
@@ -79,7 +79,7 @@ def run_trials(people: Sequence[Person], method: Method, design: Design, progres
     return trials
 
 
-def _disturb(signature: Signature, rng: np.random.Generator) -> np.ndarray:
+def disturb(signature: Signature, rng: np.random.Generator) -> np.ndarray:
     ink = median_filter(binarise(on_another_day((1 - signature.ink) * np.uint8(255), rng)))
     box = bounding_box(ink)
     return crop(ink, box) if box else signature.ink

@@ -43,6 +43,9 @@ class Archive:
         # The outbox is read first, since evidence leaves it only after the store has it.
         waiting = (Evidence.from_outbox(*entry) for entry in read_entries(self._redis, OUTBOX))
         yield from _chosen(list(waiting), kind, name)
+        yield from self.stored(kind, name, seen_segments)
+
+    def stored(self, kind: str, name: str, seen_segments: set[str]) -> Iterator[Evidence]:
         segments = sorted(segments_with(self._store, key_of(kind, name)) - seen_segments)
         for segment, evidence in zip(segments, in_parallel(self._read, segments), strict=True):
             yield from _chosen(evidence, kind, name)

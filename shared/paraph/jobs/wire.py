@@ -11,7 +11,7 @@ import msgspec
 
 from paraph.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
 from paraph.errors import MalformedJob, MissingImage
-from paraph.verdict import Box, Candidate, Reason, Verdict
+from paraph.verdict import Box, Candidate, Decision, Reason, Verdict
 
 JOBS = "paraph:jobs"
 URGENT_JOBS = "paraph:jobs:urgent"
@@ -90,6 +90,8 @@ class Identified:
     box: Box | None
     model: str
     job: Fields
+    score: float | None = None  # the best candidate's
+    decision: Decision = Decision.REVIEW  # Always, so that a reader of verdicts pays nothing on it.
     version: int = WIRE_VERSION
 
 

@@ -82,7 +82,7 @@ class QuestionStages:
         )
 
     def tidy(self) -> None:
-        pass
+        """The image stays, as evidence."""
 
     def _compare(self, image_hash: str, described: pipeline.Described) -> Compared:
         claim, job = self._claim, self._job
@@ -94,19 +94,18 @@ class QuestionStages:
         authority = authority_on(bundle.changes, job.date or datetime.date.fromtimestamp(claim.accepted_ms / 1000))
         matched = pipeline.match(described, bundle.profiles, self._method, authority, earlier.imprints)
         matched = replace(matched, duplicate=earlier.duplicate)
-        return Compared(image_hash, account, bundle.revision, used_references(bundle), matched)
+        return Compared(image_hash, account, bundle.revision, _used_references(bundle), matched)
 
     def _identify(self, described: pipeline.Described) -> Identified:
         claim, directory = self._claim, self._shop.directory
         reasons = (described.problem,) if described.problem else ()
         box = described.signatures[0].signature.box if described.signatures else None
         candidates = directory.candidates(described)
-        return Identified(
-            claim.job_id, claim.generation, candidates, reasons, box, directory.identifier.name, claim.fields
-        )
+        model, best = directory.identifier.name, candidates[0].score if candidates else None
+        return Identified(claim.job_id, claim.generation, candidates, reasons, box, model, claim.fields, best)
 
 
-def used_references(bundle: Bundle) -> list[UsedReference]:
+def _used_references(bundle: Bundle) -> list[UsedReference]:
     return [
         UsedReference(name, *key, image_hash)
         for name, member in bundle.members.items()
