@@ -67,8 +67,9 @@ def classify(matched: Matched, method: Method, amount: int | None, settings: Set
 
 
 def describe(signature: Signature, method: Method) -> DescribedSignature:
-    lines = centrelines(ink := signature.ink)
-    return DescribedSignature(signature, replace(method.describe(ink), imprint=lines.imprint()), lines)
+    template = method.describe(ink := signature.ink)
+    lines = centrelines(ink, template)
+    return DescribedSignature(signature, replace(template, imprint=lines.imprint()), lines)
 
 
 def reference_signatures(image: ImageSource, region: Box | None = None) -> list[Signature]:

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from paraph.classification.decision import Thresholds, decide, thresholds_for
+from paraph.classification.decision import Thresholds, decide, for_chances, thresholds_for
 from paraph.methods.catalogue import load_method
 from paraph.settings import Settings
 
@@ -38,3 +38,10 @@ def test_the_shipped_thresholds_are_in_order_for_every_number_of_references(meth
 
 def test_a_signature_that_cleaning_may_have_spoilt_is_never_rejected():
     assert decide(0.0, ROW, None, Settings(), unclear=True) == ("review", ("unclear_signature",))
+
+
+def test_more_chances_raise_the_bar_for_accepting_and_nothing_else():
+    ten = for_chances(ROW, 10)
+    assert (for_chances(ROW, 1), ten.reject_below) == (ROW, ROW.reject_below)
+    assert ten.accept_from / (1 - ten.accept_from) == pytest.approx(4 * 10**0.45)
+    assert ten.strict_accept_from > ten.accept_from

@@ -43,7 +43,9 @@ def test_the_cap_drops_the_oldest_learnt_and_never_an_original(service, original
 
 
 def test_a_copy_a_swapped_image_or_an_unclear_signer_teaches_nothing(service, originals, references, person):
-    copy, swapped, plain = (service.check("acme", each) for each in (references[0], person.genuine(), person.genuine()))
+    copy, swapped, plain = (
+        service.check("acme", each) for each in (references[0], person.genuine(), SampleSigner(3).genuine())
+    )
     service.store.put(swapped.job["image"], person.forged())
     service.enrol("acme", [SampleSigner(4).genuine()], signer="second")
     for result, genuine, named in ((copy, False, "copy"), (swapped, True, "no longer"), (plain, True, "--signer")):

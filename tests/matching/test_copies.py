@@ -15,6 +15,14 @@ def test_a_copy_of_a_reference_is_never_accepted(person, kind, method):
     assert verdict.decision != "accept"
 
 
+def test_a_copy_that_has_lost_an_end_is_still_a_copy(person):
+    signer = paraph.enrol(references := [person.pixels() for _ in range(3)])
+    cut = references[0][:, : round(0.85 * references[0].shape[1])]
+    assert (
+        "copied_signature" in paraph.verify(COPIES["turned and resized"](cut, np.random.default_rng(0)), signer).reasons
+    )
+
+
 def test_a_fresh_signature_is_no_copy():
     for person in map(SampleSigner, range(12)):
         signer = paraph.enrol([person.genuine() for _ in range(5)])

@@ -56,11 +56,13 @@ def test_without_a_service_a_command_says_how_to_start_one(cli):
     assert "paraph up" in cli("status", status=1).stderr
 
 
-def test_a_worker_refuses_a_redis_that_evicts(cli, redis, redis_url, monkeypatch):
+def test_every_part_refuses_a_redis_that_evicts(cli, redis, redis_url, monkeypatch):
     monkeypatch.setenv("PARAPH_REDIS_URL", redis_url)
     redis.config_set("maxmemory-policy", "allkeys-lru")
     try:
-        assert "noeviction" in cli("worker", status=1).stderr
+        assert all("noeviction" in cli(part, status=1).stderr for part in ("worker", "intake", "sweeper"))
+        celery = [sys.executable, "-m", "celery", "-A", "paraph_workers", "worker", "-Q", "match"]
+        assert b"noeviction" in subprocess.run(celery, capture_output=True, timeout=60).stderr
     finally:
         redis.config_set("maxmemory-policy", "noeviction")
 
@@ -97,3 +99,16 @@ def test_up_serves_jobs_keeps_its_data_private_and_stops_whole(cli, references, 
         os.killpg(up.pid, signal.SIGINT)
         assert up.wait(60) == 0
     assert group_members(up) == []
+
+
+def test_identify_searches_a_folder_and_evaluate_measures_it(cli, dataset):
+    assert cli("identify", dataset / "009/genuine/00.tif", "--gallery", dataset, "--json").records[0]["name"] == "009"
+    *_, overall = cli("evaluate", dataset, "--identify", "--identifier", "verifier", "--json").records
+    assert (overall["set"], overall["signatures"]) == ("all", 24)
+    assert overall["ranked_first"] >= overall["named_first"] > 80 > overall["strangers_named"]
+
+
+@pytest.mark.parametrize(("name", "value"), [("PARAPH_METHOD", "turbo"), ("PARAPH_MAX_IN_FLIGHT", "0")])
+def test_a_wrong_setting_is_named(cli, monkeypatch, name, value):
+    monkeypatch.setenv(name, value)
+    assert name in cli("status", status=1).stderr

@@ -22,7 +22,6 @@ from paraph.storage.parallel import in_parallel
 from paraph.storage.records import Record, find_record, write_record
 from paraph.storage.store import Store
 
-IMPRINT_SHAPE = (128, 2)  # Stored, so it cannot follow features/imprint.py without a migration.
 RECENT_CHEQUES = 20  # whose signatures are kept
 CACHED_ACCOUNTS = 32
 DAY_US = 86_400_000_000
@@ -50,7 +49,7 @@ if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SREM', KEYS[3], ARGV[1]) 
 class Note(msgspec.Struct, frozen=True, array_like=True):
     item: int  # the same for a retry, or a cheque of a letter that is sent again
     cheque: int  # its serial and amount; 0 when either is unknown
-    imprints: bytes
+    imprints: list[bytes]
     at_us: int = 0
 
 
@@ -77,7 +76,7 @@ class History:
         """Note a cheque, and return what came before it. `token` is any text that was never used before."""
         serial = readable_serial(serial)
         cheque = _number(f"{serial}/{amount}") if serial and amount is not None else 0
-        ours, identity = Note(_number(item), cheque, np.array(imprints).tobytes()), account_id(account)
+        ours, identity = Note(_number(item), cheque, [each.tobytes() for each in imprints]), account_id(account)
         # Redis is read before the store, and the archiver writes the store first, so no note is missed in between.
         at, current, notes = self._note(_keys(identity), [identity, item, msgspec.msgpack.encode(ours), token])
         known = self._merged(self._cached(identity, current), list(map(_decode, notes)), int(at))
@@ -89,7 +88,7 @@ class History:
         earlier = [note for note in known.recent if note.item != ours.item and note.at_us <= first][-RECENT_CHEQUES:]
         return Precedents(
             bool(((same["item"] != ours.item) & (same["at_us"] <= first)).any()),
-            list(np.frombuffer(b"".join(note.imprints for note in earlier), np.float16).reshape(-1, *IMPRINT_SHAPE)),
+            [np.frombuffer(imprint, np.uint8) for note in earlier for imprint in note.imprints],
         )
 
     def save(self, most: int, still_alone: Callable[[], bool]) -> int:
@@ -140,7 +139,7 @@ class History:
         recent: dict[tuple[int, bytes], Note] = {}
         for note in sorted(stored.recent + notes, key=lambda note: note.at_us):
             if note.imprints and note.at_us >= oldest:
-                recent.setdefault((note.item, note.imprints), note)
+                recent.setdefault((note.item, b"".join(note.imprints)), note)
         return Stored(presentments[presentments["at_us"] >= oldest].tobytes(), list(recent.values()))
 
 

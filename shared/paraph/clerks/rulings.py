@@ -20,11 +20,12 @@ from paraph.storage.images import Images
 from paraph.verdict import Box, Reason
 
 MAX_LEARNT = 10  # For a signer, and as many forgeries. The oldest goes first, and original specimens never do.
+RECOGNISED = 0.3  # A score that other people's signatures seldom reach.
 
 
 @dataclass(frozen=True)
 class Lesson:
-    signer: str | None = None  # Needed only where the account has several.
+    signer: str | None = None  # Needed only where the account has several, and the verdict names none clearly.
 
 
 def resolve(
@@ -83,13 +84,12 @@ def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, 
         raise Refused("the image in the store is no longer the one that was judged; rule on it without --learn")
 
     signers = registry.signers(account)
-    name = _whose(
-        lesson, [each.name for each in signers.values() if each.may_sign is not False], bool(signers), genuine
-    )
+    current = [each.name for each in signers.values() if each.may_sign is not False]
+    name = _whose(lesson, current, result) if signers or not genuine else lesson.signer or DEFAULT_SIGNER
     box = _box_of(name, result)
     with naming(job.image):
         digest = pipeline.reference_signature(image, job.region, box).digest
-    person = signers[name].person if signers else registry.add_signer(account, name, by)
+    person = signers[name].person if signers else registry.add_signer(account, checked_name(name, "--signer"), by)
     key, held = ReferenceKey(person, not genuine, digest), registry.references(person)
     if key._replace(forged=genuine) in held:
         raise Refused("this signature is enrolled with the opposite label; `paraph accounts remove` takes it out")
@@ -104,11 +104,11 @@ def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, 
     return digest
 
 
-def _whose(lesson: Lesson, current: list[str], has_signers: bool, genuine: bool) -> str:
-    if not has_signers and genuine:
-        return checked_name(lesson.signer or DEFAULT_SIGNER, "--signer")
-    if lesson.signer in current or (lesson.signer is None and len(current) == 1):
-        return lesson.signer or current[0]
+def _whose(lesson: Lesson, current: list[str], result: wire.Result | None) -> str:
+    recognised = [each.name for each in (result.signers if result else ()) if each.score >= RECOGNISED]
+    likely = [lesson.signer] if lesson.signer else recognised or current
+    if len(likely) == 1 and likely[0] in current:
+        return likely[0]
     raise Refused(f"say whose signature it is with --signer; the account's signers are: {', '.join(current) or 'none'}")
 
 

@@ -14,7 +14,7 @@ TEMPLATE_FORMAT = 1  # Raise it when cleaning, describing or profiling changes, 
 class Template:
     keypoints: Keypoints
     to_ink: Floats  # (2, 3): the affine map from the keypoints' image back to the signature's ink
-    imprint: Floats = field(default_factory=lambda: np.zeros(0))  # for finding copies; the same under any method
+    imprint: Floats = field(default_factory=lambda: np.zeros(0))  # for finding copies
     # The rest comes from the stroke network only.
     weights: Floats = field(default_factory=lambda: np.zeros(0))  # how much each point tells; they sum to 1
     style: Floats = field(default_factory=lambda: np.zeros(0))  # the hand's habits, pooled over the signature

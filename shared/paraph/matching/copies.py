@@ -4,23 +4,17 @@ import cv2
 import numpy as np
 
 from paraph.arrays import Floats
-from paraph.features.imprint import Centrelines
+from paraph.features.imprint import IMPRINT, Centrelines
 
 # These three were chosen on the training writers.
 ON_STROKE_PX = 1.1
 MIN_COINCIDENCE = 0.72
 MAX_STRETCH_PENALTY = 0.15  # Two writings of a plain flourish can be stretched to coincide. A copy seldom needs it.
-# Each start is a turn and scale about the centre, and a shift in radii. Cleaning may have cut an end off either ink.
-_TURNS = [(np.exp(1j * np.radians(angle)), 0) for angle in (0, -6, 6, -12, 12)]
-_CUTS = [(scale, side * 1.6 * (scale - 1)) for scale in (0.87, 1.15) for side in (-1, 1)]
-_STARTS = np.array(
-    [[[turn.real, turn.imag], [-turn.imag, turn.real], [shift, 0]] for turn, shift in _TURNS + _CUTS], np.float32
-)
-_STIFFNESS = np.diag([0.1, 0.1, 0.02] * 2).astype(np.float32)
-ROUGH_POINTS, ROUGH_STEPS, ROUGH_REACH_PX, OVERSHOOT = 32, 4, 8, 2
-FINALISTS = 6
+ANCHOR_TOLERANCES = (0.25, 0.1, 0.04)  # In radii, the distance at which a pair of anchors counts half in each fit.
+FINALISTS = 4
 # For each precise step, the distance in pixels at which a point counts half, and the nearness needed to go on.
-PRECISE_STEPS = ((6, 0), (3, 0), (2, 0.6), (1.5, 0.7), (1, 0.7))
+PRECISE_STEPS = ((4, 0), (2, 0.6), (1.5, 0.7), (1, 0.7))
+_STIFFNESS = np.diag([0.1, 0.1, 0.02] * 2).astype(np.float32)
 
 
 def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
@@ -29,12 +23,12 @@ def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
 
 def coincidence(questioned: Centrelines, imprints: Floats) -> float:
     """The largest share of an imprint that one affine map lays on the questioned strokes, less its stretch."""
-    field, points = _distance_field(questioned), np.ones((*imprints.shape[:2], 3), np.float32)
-    points[..., :2] = imprints
-    starts = _STARTS * np.float32(questioned.radius)
-    starts[:, 2] += questioned.centre
-    points, maps = _rough_fits(field, points, starts)
-    samples = _sample(field, points @ maps)
+    known, field = imprints.view(IMPRINT)[:, 0], _distance_field(questioned)
+    points = np.ones((*known["points"].shape[:2], 3), np.float32)
+    points[..., :2] = known["points"]
+    points, maps = np.concatenate([points, points]), _first_guesses(questioned, known)
+    best = np.argsort(-_nearness(samples := _sample(field, points @ maps)))[:FINALISTS]
+    points, maps, samples = points[best], maps[best], samples[best]
     for tolerance, least in PRECISE_STEPS:
         if least and _nearness(samples).max() < least:
             return 0
@@ -46,19 +40,24 @@ def coincidence(questioned: Centrelines, imprints: Floats) -> float:
     return float((shares * (np.abs(longest + shortest) < 0.9)).max())
 
 
-def _rough_fits(field: Floats, points: Floats, starts: Floats) -> tuple[Floats, Floats]:
-    """Pull a few points of every imprint, from every start, toward the strokes. Returns the best, with their maps."""
-    few = points[:, :ROUGH_POINTS]
-    inverse = OVERSHOOT * np.linalg.solve(few.swapaxes(1, 2) @ few + _STIFFNESS[:3, :3] / 10, few.swapaxes(1, 2))
-    maps = starts.swapaxes(0, 1).reshape(3, -1)  # Side by side, so that one product serves all the starts.
-    for _ in range(ROUGH_STEPS):
-        distances, across, down = cv2.split(_sample(field, (few @ maps).reshape(-1, len(starts), 2)))
-        pull = np.minimum(distances, ROUGH_REACH_PX)
-        maps = maps - inverse @ cv2.merge([pull * across, pull * down]).reshape(len(few), ROUGH_POINTS, -1)
-    distances = _sample(field, (few @ maps).reshape(-1, len(starts), 2))[..., 0].reshape(len(few), ROUGH_POINTS, -1)
-    best = np.argsort(np.minimum(distances, 3).sum(axis=1), axis=None)[:FINALISTS]
-    imprints, chosen = np.divmod(best, len(starts))
-    return points[imprints], maps.reshape(len(few), 3, -1, 2)[imprints, :, chosen]
+def _first_guesses(questioned: Centrelines, known: Floats) -> Floats:
+    """A map for each imprint from its anchors, then one from its centre alone, which needs no model in common."""
+    ours, theirs = (np.unpackbits(bits, axis=-1) - np.float32(0.5) for bits in (questioned.bits, known["bits"]))
+    source = known["anchors"].astype(float).view(complex)[..., 0]
+    target = (questioned.anchors @ [1, 1j])[(theirs.reshape(-1, ours.shape[1]) @ ours.T).argmax(axis=1)].reshape(
+        source.shape
+    )
+    turn, shift = np.ones((len(known), 1), complex), np.zeros((len(known), 1), complex)
+    for tolerance in ANCHOR_TOLERANCES:
+        weights = (tolerance**2 + np.abs(turn * source + shift - target) ** 2) ** -2
+        weights /= weights.sum(axis=1, keepdims=True)
+        arms = source - (middle := (weights * source).sum(axis=1, keepdims=True))
+        pulls = weights * arms.conj()
+        turn = (pulls * target).sum(axis=1, keepdims=True) / ((pulls * arms).sum(axis=1, keepdims=True) + 1e-9)
+        shift = (weights * target).sum(axis=1, keepdims=True) - turn * middle
+    maps = np.concatenate([np.hstack([turn, 1j * turn, shift]), [[1, 1j, 0]] * len(known)]) * questioned.radius
+    maps[:, 2] += complex(*questioned.centre)
+    return maps.astype(np.complex64)[..., None].view(np.float32)
 
 
 def _nearness(samples: Floats) -> Floats:
