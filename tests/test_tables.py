@@ -43,6 +43,7 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_as_a_clean_one(read, text):
         ("1,23e+11;x;a", "rounded"),
         ("021000021:1E+11;x;a", "rounded"),
         (";x;a", "no account"),
+        ("1;x\0;a", "control"),
         ("1;x;a;b", "more cells"),
     ],
 )

@@ -77,6 +77,8 @@ def _problem(cells: dict[str, str], required: Collection[str], spilt: bool) -> s
         return (
             f"a spreadsheet has rounded its {rounded} to {cells[rounded]}; format the column as text and enter it again"
         )
+    if garbled := next((name for name, cell in cells.items() if re.search(r"[\0-\x08\x0e-\x1f]", cell)), None):
+        return f"its {garbled} holds a control character"
     if missing := [name for name in required if name not in cells]:
         return f"it has no {missing[0]}"
     return (

@@ -53,6 +53,13 @@ def test_a_job_sent_again_after_redis_forgot_it_is_no_duplicate(service, person)
         service.lose_redis()
 
 
+def test_a_corrected_item_is_judged_as_of_its_correction(service, person):
+    service.check("acme", person.genuine(), 499, serial="101", item="corrected")
+    service.check("acme", later := person.genuine(), 500, serial="101")
+    reasons = service.check("acme", later, 500, serial="101", item="corrected").reasons
+    assert set(reasons) == {"copied_signature", "duplicate_presentment"}
+
+
 def test_history_ends_after_its_days(service, person, monkeypatch):
     service.check("acme", image := person.genuine(), 500, serial="101")
     service.lose_redis()

@@ -3,6 +3,7 @@
 import time
 from typing import Any, cast
 
+from paraph.accounts.layout import UNSAVED
 from paraph.jobs.connection import as_text, connect
 from paraph.jobs.ledger import OUTBOX, Ledger
 from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS
@@ -29,7 +30,8 @@ class Intake:
         ledger = self._ledger
         if time.monotonic() - self._beaten > BEAT_S:
             ledger.beat("intake")
-            self._beaten, self._archiver_behind = time.monotonic(), ledger.redis.xlen(OUTBOX) > MAX_UNARCHIVED
+            self._beaten = time.monotonic()
+            self._archiver_behind = max(ledger.redis.xlen(OUTBOX), ledger.redis.scard(UNSAVED)) > MAX_UNARCHIVED
         # A backlog waits cheaply in its stream. Urgent jobs are exempt from the bound.
         room = 0 if self._archiver_behind else min(BATCH, ledger.settings.max_in_flight - ledger.in_flight())
         streams = (URGENT_JOBS, ENROLMENTS, JOBS) if room > 0 else (URGENT_JOBS,)

@@ -8,13 +8,14 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, cast
 
 import msgspec
 import numpy as np
 from redis import Redis
 
-from paraph.accounts.layout import account_id
+from paraph.accounts.layout import UNSAVED, account_id
 from paraph.accounts.names import readable_serial
 from paraph.arrays import Floats
 from paraph.errors import StoreUnavailable
@@ -25,7 +26,6 @@ from paraph.storage.store import Store
 RECENT_CHEQUES = 20  # whose signatures are kept
 CACHED_ACCOUNTS = 32
 DAY_US = 86_400_000_000
-UNSAVED = "paraph:history"  # The ids of the accounts that have notes in Redis.
 PRESENTMENT = np.dtype([("cheque", "<u8"), ("item", "<u8"), ("at_us", "<u8")])
 
 # KEYS: the notes, the token of the stored history, UNSAVED. A note is its time, then its MessagePack.
@@ -78,18 +78,10 @@ class History:
         cheque = _number(f"{serial}/{amount}") if serial and amount is not None else 0
         ours, identity = Note(_number(item), cheque, [each.tobytes() for each in imprints]), account_id(account)
         # Redis is read before the store, and the archiver writes the store first, so no note is missed in between.
-        at, current, notes = self._note(_keys(identity), [identity, item, msgspec.msgpack.encode(ours), token])
+        encoded = msgspec.msgpack.encode(ours)
+        at, current, notes = self._note(_keys(identity), [identity, hashlib.sha256(encoded).digest(), encoded, token])
         known = self._merged(self._cached(identity, current), list(map(_decode, notes)), int(at))
-        presentments = np.frombuffer(known.presentments, PRESENTMENT)
-        same = presentments[presentments["cheque"] == cheque]
-        # A retry keeps its first place, so a cheque does not become the duplicate of its own duplicate.
-        own_times = [*same["at_us"][same["item"] == ours.item], *(n.at_us for n in known.recent if n.item == ours.item)]
-        first = min(own_times, default=int(at))
-        earlier = [note for note in known.recent if note.item != ours.item and note.at_us <= first][-RECENT_CHEQUES:]
-        return Precedents(
-            bool(((same["item"] != ours.item) & (same["at_us"] <= first)).any()),
-            [np.frombuffer(imprint, np.uint8) for note in earlier for imprint in note.imprints],
-        )
+        return Precedents(_is_duplicate(ours, known), _earlier_imprints(ours, known))
 
     def save(self, most: int, still_alone: Callable[[], bool]) -> int:
         """Move some accounts' notes to the store, and say how many. Only one process may do so at a time."""
@@ -141,6 +133,19 @@ class History:
             if note.imprints and note.at_us >= oldest:
                 recent.setdefault((note.item, b"".join(note.imprints)), note)
         return Stored(presentments[presentments["at_us"] >= oldest].tobytes(), list(recent.values()))
+
+
+def _is_duplicate(ours: Note, known: Stored) -> bool:
+    """Only the first to come is not, however often either is retried."""
+    presentments = np.frombuffer(known.presentments, PRESENTMENT)
+    same = presentments[presentments["cheque"] == ours.cheque]
+    return bool(len(same) and same["item"][same["at_us"].argmin()] != ours.item)
+
+
+def _earlier_imprints(ours: Note, known: Stored) -> list[Floats]:
+    before = takewhile(lambda note: (note.item, note.imprints) != (ours.item, ours.imprints), known.recent)
+    others = [note for note in before if note.item != ours.item][-RECENT_CHEQUES:]
+    return [np.frombuffer(imprint, np.uint8) for note in others for imprint in note.imprints]
 
 
 def _number(text: str) -> int:

@@ -11,6 +11,7 @@ from paraph.storage.records import hashed
 NAMES = "_paraph/names/"  # The bank's list of accounts.
 HELD = "_paraph/held/"
 GALLERIES = "_paraph/galleries/"
+UNSAVED = "paraph:history"  # In Redis: the ids of the accounts whose latest history is not in the store yet.
 
 
 class ReferenceKey(NamedTuple):

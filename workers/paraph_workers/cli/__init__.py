@@ -1,5 +1,6 @@
 """The `paraph` command. Each command imports what it needs when it runs, so that the rest start fast."""
 
+import io
 import sys
 
 import typer
@@ -27,6 +28,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # They would print local variables.
     rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
 )
 for module in (demo, checking, enrolling, jobs, cash_letters, batches, serving, monitoring, models):
     app.add_typer(module.app)
@@ -37,6 +39,8 @@ app.add_typer(dead_letters.app, name="dead-letters")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale.
     try:
         app(prog_name="paraph")
     except ParaphError as error:
