@@ -14,9 +14,9 @@ from paraph.classification.authority import Authority
 from paraph.evaluation.dataset import Person, load_dataset
 from paraph.evaluation.trials import disturb
 from paraph.imaging.signature import Signature
-from paraph.in_process import Signer
 from paraph.methods.catalogue import load_method
 from paraph.settings import load_settings
+from paraph.signers import Signer
 
 SIGNERS = 10
 SETTINGS = load_settings()

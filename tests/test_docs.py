@@ -6,7 +6,8 @@ import typer.main
 
 from paraph.accounts.mandate_files import parse_mandate
 from paraph.errors import Cause
-from paraph.jobs.wire import QUESTION_FIELDS, Result
+from paraph.jobs.parsing import QUESTION_FIELDS
+from paraph.jobs.wire import Result
 from paraph.settings import Settings
 from paraph.verdict import Reason
 from paraph_workers.cli import app

@@ -8,7 +8,8 @@ from paraph.verdict import Box, Candidate, Decision, Reason, Verdict
 
 if TYPE_CHECKING:
     from paraph.client import Client
-    from paraph.in_process import Gallery, Signer, enrol, identify, verify
+    from paraph.in_process import enrol, identify, verify
+    from paraph.signers import Gallery, Signer
 
 __all__ = [
     "Box",
@@ -28,7 +29,8 @@ __all__ = [
 ]
 
 # Imported on first use: the client needs no OpenCV, and `verify` no Redis.
-_HOMES = dict.fromkeys(("Gallery", "Signer", "enrol", "identify", "verify"), "in_process") | {"Client": "client"}
+_HOMES = dict.fromkeys(("enrol", "identify", "verify"), "in_process")
+_HOMES |= {"Gallery": "signers", "Signer": "signers", "Client": "client"}
 
 
 def __getattr__(name: str) -> object:

@@ -18,6 +18,7 @@ from paraph.jobs.connection import connect, entry_ms, reaching_redis
 from paraph.jobs.ledger import Ledger, Standing
 from paraph.jobs.manifests import declare
 from paraph.jobs.memory import Headroom
+from paraph.jobs.parsing import parse_enrolment, parse_question
 from paraph.jobs.uploads import upload_cheque, upload_references
 from paraph.settings import Settings, load_settings
 from paraph.sources import ImageSource, as_list, name_of
@@ -69,7 +70,7 @@ class Client:
 
     def start_enrolment(self, account: str, images: Sequence[ImageSource], details: wire.Fields) -> str:
         fields = {"job_id": uuid.uuid4().hex, "account": canonical_account(account), **details}
-        wire.parse_enrolment(fields | {"images": json.dumps(["unsent"] * len(images))})
+        parse_enrolment(fields | {"images": json.dumps(["unsent"] * len(images))})
         self.add(
             wire.ENROLMENTS, fields | {"images": json.dumps(upload_references(self.store, fields["account"], images))}
         )
@@ -131,7 +132,7 @@ class Client:
 
     def _ask(self, image: ImageSource, details: wire.Fields, job_id: str | None, urgent: bool) -> str:
         fields = {"job_id": job_id or uuid.uuid4().hex, **details}
-        wire.parse_question(fields | {"image": "unsent"})
+        parse_question(fields | {"image": "unsent"})
         self.add(wire.URGENT_JOBS if urgent else wire.JOBS, fields | {"image": upload_cheque(self.store, image)})
         return fields["job_id"]
 

@@ -7,6 +7,7 @@ from paraph.cash_letters.reader import read_cheques
 from paraph.clerks.batches import Batch
 from paraph.errors import JobFailed
 from paraph.jobs.wire import JOBS
+from tests.support.firm import signed_by
 from tests.support.letters import ROUTING, Item, encoded, letter
 
 ACCOUNT, BATCH = f"{ROUTING}:12345678", "121042882-20270104-A1"
@@ -66,7 +67,7 @@ def test_a_letter_cut_short_fails_its_batch(service, cli):
 
 def test_each_bad_item_is_one_dead_letter_and_the_rest_are_checked(service, person, references):
     service.enrol(f"{ROUTING}:0012-345678", references)
-    good = Item(person.cheque_file(person.pixels()))
+    good = Item(signed_by(person))
     *bad, last = send(service, [Item(None), Item(on_us="12**5678/0101"), Item(b"junk"), good])
     assert [cause_of(service, each) for each in bad] == ["missing_image", "malformed_job", "unreadable_image"]
     result = service.wait(last)

@@ -14,6 +14,7 @@ from paraph.client import Client
 from paraph.errors import NotFound, Refused
 from paraph.evidence.records import Evidence, Ruling
 from paraph.jobs import wire
+from paraph.jobs.parsing import accounts_named, parse_question
 from paraph.limits import MAX_REFERENCES
 from paraph.sources import naming
 from paraph.storage.images import Images
@@ -33,9 +34,7 @@ def resolve(
 ) -> Ruling:
     by, registry = checked_name(by, "--by"), Registry(client.store, client.ledger.redis)
     ending = _ending(client, job_id)
-    accounts = (
-        [ending.read(wire.Result).account] if ending.kind == wire.Result.KIND else wire.accounts_named(ending.job)
-    )
+    accounts = [ending.read(wire.Result).account] if ending.kind == wire.Result.KIND else accounts_named(ending.job)
     # What an opposite ruling taught goes first, so that a failure further on leaves no forgery vouching.
     for account in accounts:
         people = [signer.person for signer in registry.signers(account).values()]
@@ -73,7 +72,7 @@ def _learnt(registry: Registry, person: str, forged: bool) -> dict[ReferenceKey,
 def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, by: str, lesson: Lesson) -> str:
     from paraph import pipeline  # A ruling without a lesson needs no OpenCV.
 
-    job = wire.parse_question(ending.job)
+    job = parse_question(ending.job)
     result = ending.read(wire.Result) if ending.kind == wire.Result.KIND else None
     account = result.account if result else registry.choose(job.accounts)
     if result and Reason.COPIED_SIGNATURE in result.reasons:

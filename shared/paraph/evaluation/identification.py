@@ -10,9 +10,9 @@ from paraph.errors import BadDataset
 from paraph.evaluation.dataset import Person
 from paraph.identifying.gallery import Searcher, Who
 from paraph.identifying.shortlisting import Shortlisting
-from paraph.in_process import Signer
 from paraph.methods.contract import Method
 from paraph.progress import Progress, silently
+from paraph.signers import Signer
 
 
 @dataclass(frozen=True)

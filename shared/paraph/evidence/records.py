@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from paraph.classification.decision import Thresholds
-from paraph.jobs.wire import Fields, accounts_named
+from paraph.jobs.parsing import accounts_named
+from paraph.jobs.wire import Fields
 
 EVIDENCE_VERSION = 1
 Part = TypeVar("Part")

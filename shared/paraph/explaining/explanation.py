@@ -9,9 +9,10 @@ from paraph import pipeline
 from paraph.accounts.names import DEFAULT_SIGNER
 from paraph.arrays import Floats, Mask
 from paraph.classification.authority import Authority
-from paraph.in_process import Signer, describe_image
+from paraph.in_process import describe_image
 from paraph.methods.catalogue import load_method
 from paraph.settings import load_settings
+from paraph.signers import Signer
 from paraph.sources import ImageSource
 from paraph.verdict import Box, Verdict
 

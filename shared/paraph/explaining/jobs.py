@@ -7,8 +7,9 @@ from paraph.client import Client
 from paraph.errors import NotFound
 from paraph.evidence.audit import audit
 from paraph.explaining.explanation import Explanation, explain_image
-from paraph.in_process import Signer
-from paraph.jobs.wire import Result, parse_question
+from paraph.jobs.parsing import parse_question
+from paraph.jobs.wire import Result
+from paraph.signers import Signer
 from paraph.storage.images import Images
 
 

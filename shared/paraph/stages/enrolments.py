@@ -11,8 +11,9 @@ from paraph.errors import BadInput, MissingImage, UnusableReference
 from paraph.features.template import Template
 from paraph.imaging.signature import Signature
 from paraph.jobs.ledger import Claim
+from paraph.jobs.parsing import parse_enrolment
 from paraph.jobs.uploads import own_upload
-from paraph.jobs.wire import Enrolled, Setback, parse_enrolment
+from paraph.jobs.wire import Enrolled, Setback
 from paraph.limits import MAX_VETTED, check_reference_count
 from paraph.sources import naming
 from paraph.stages.handover import hand_on, receive

@@ -11,7 +11,8 @@ from paraph.accounts.terms import authority_on
 from paraph.evidence.records import Basis, UsedReference
 from paraph.imaging.signature import Findings
 from paraph.jobs.ledger import Claim
-from paraph.jobs.wire import Identified, Result, parse_question
+from paraph.jobs.parsing import parse_question
+from paraph.jobs.wire import Identified, Result
 from paraph.judging import Matched, thresholds_in
 from paraph.sources import naming
 from paraph.stages.handover import hand_on, receive

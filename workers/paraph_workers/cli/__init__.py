@@ -14,6 +14,7 @@ from paraph_workers.cli import (
     dead_letters,
     demo,
     enrolling,
+    held,
     jobs,
     models,
     monitoring,
@@ -34,7 +35,7 @@ for module in (demo, checking, enrolling, jobs, cash_letters, batches, serving, 
     app.add_typer(module.app)
 accounts.app.add_typer(signers.app)
 app.add_typer(accounts.app, name="accounts")
-app.add_typer(enrolling.held, name="held")
+app.add_typer(held.app, name="held")
 app.add_typer(dead_letters.app, name="dead-letters")
 
 

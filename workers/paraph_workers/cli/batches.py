@@ -108,7 +108,7 @@ def _deadline(text: str) -> float:
 
 
 def _declared_in(path: Path) -> list["Fields"]:
-    from paraph.jobs.wire import QUESTION_FIELDS
+    from paraph.jobs.parsing import QUESTION_FIELDS
     from paraph.tables import read_table
 
     rows = list(read_table(path, ("job_id",), QUESTION_FIELDS))

@@ -62,7 +62,7 @@ def identify(
 
         with progress_bar() as progress:
             people = progress(list(images_by_name(gallery).items()), "Enrolling")
-            signers = in_process.Gallery({name: in_process.enrol(images) for name, images in people})
+            signers = {name: in_process.enrol(images) for name, images in people}
         candidates = in_process.identify(image, signers, method, region=region_box(region))
     elif method:
         raise typer.BadParameter("--method goes with --gallery; the workers follow their PARAPH_IDENTIFIER")

@@ -35,7 +35,7 @@ def day_of(moment: datetime.datetime | None) -> datetime.date | None:
 
 
 def region_box(text: str | None) -> Box | None:
-    from paraph.jobs.wire import parse_region
+    from paraph.jobs.parsing import parse_region
 
     return parse_region(text) if text else None
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from paraph.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import MalformedJob
-from paraph.jobs.wire import Question, parse_question
+from paraph.jobs.parsing import Question, parse_question
 
 JOB = {"job_id": "7f3a", "account": "021000021:12345678", "image": "a.tif"}
 
