@@ -43,5 +43,5 @@ def test_a_signature_that_cleaning_may_have_spoilt_is_never_rejected():
 def test_more_chances_raise_the_bar_for_accepting_and_nothing_else():
     ten = for_chances(ROW, 10)
     assert (for_chances(ROW, 1), ten.reject_below) == (ROW, ROW.reject_below)
-    assert ten.accept_from / (1 - ten.accept_from) == pytest.approx(4 * 10**0.45)
+    assert ten.accept_from / (1 - ten.accept_from) == pytest.approx(4 * 10)
     assert ten.strict_accept_from > ten.accept_from

@@ -1,14 +1,10 @@
 """Turn a score into one of three decisions."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from paraph.settings import Settings
 from paraph.verdict import Decision, Reason
-
-# Odds of acceptance are divided by the number of chances to this power. Chosen on the training writers.
-CHANCE_EXPONENT = 0.45
 
 
 @dataclass(frozen=True)
@@ -26,12 +22,12 @@ def thresholds_for(references: int, table: Sequence[Thresholds]) -> Thresholds:
 
 
 def for_chances(thresholds: Thresholds, chances: float) -> Thresholds:
-    """Each further signer, and each spare signature on the cheque, gives a forger another chance."""
+    """Each signer and each spare signature is another chance for a forger, so the odds must be that much better."""
     if chances <= 1:
         return thresholds
 
     def raised(score: float) -> float:
-        return score if score >= 1 else score / (score + (1 - score) / math.pow(chances, CHANCE_EXPONENT))
+        return score if score >= 1 else score / (score + (1 - score) / chances)
 
     accept, strict = raised(thresholds.accept_from), raised(thresholds.strict_accept_from)
     return replace(thresholds, accept_from=accept, strict_accept_from=strict)
