@@ -51,7 +51,7 @@ def matchers(jobs: int) -> Iterator[Row]:
     with rig("folder", [others, matcher, *LOOPS], PARAPH_METHOD="lr-bayes") as service:
         person = SampleSigner(1)
         service.client.enrol("one", [person.genuine() for _ in range(30)], timeout=180)
-        service.add(_jobs([service.job("one", person.genuine()) for _ in range(100)], 5 * jobs))
+        service.add(_jobs([service.job("one", person.genuine()) for _ in range(100)], 5 * jobs + 2000))
 
         def rate() -> float:
             time.sleep(8)  # For a new matcher to start, and the queues before it to fill.
