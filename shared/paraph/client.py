@@ -125,8 +125,7 @@ class Client:
             while not (ending := self._ending(job_id, standing := self.ledger.standing(job_id))):
                 waited = time.monotonic() - start
                 if waited >= timeout:
-                    where = f"is at {standing.stage}" if standing.stage else "has not been taken in, or is unknown"
-                    raise WaitTimeout(f"after {timeout:g} s, job {job_id} {where}; see `paraph status`")
+                    raise WaitTimeout(f"after {timeout:g} s, job {job_id} {standing.whereabouts}; see `paraph status`")
                 time.sleep(min(0.002 + waited / 20, 0.2))
         return _decoded(job_id, ending, kind)
 

@@ -1,8 +1,9 @@
-"""How many references a signer may have."""
+"""How many references a signer may have, and how many signatures a cheque."""
 
 from paraph.errors import UnusableReference
 
 MAX_REFERENCES = 100  # For one signer, and as many known forgeries.
+MAX_SIGNATURES = 4  # No more are looked for on a cheque, so no mandate may ask for more.
 MAX_VETTED = 20  # Images in one vetted enrolment, since each is compared with all the others.
 
 

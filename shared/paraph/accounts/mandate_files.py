@@ -8,8 +8,8 @@ import msgspec
 
 from paraph.classification.mandate import ANYONE, Mandate
 from paraph.errors import BadMandate
+from paraph.limits import MAX_SIGNATURES
 
-MAX_SIGNATURES = 4  # No more are looked for on a cheque.
 MAX_BYTES = 1_000_000
 HINT = "see docs/accounts.md; amounts are whole minor units, and dates are bare, as in 2027-03-01"
 

@@ -18,7 +18,7 @@ from paraph.imaging.signature import Signature
 from paraph.methods.contract import Method, Profile
 from paraph.packing import pack, unpack
 
-CACHED_ACCOUNTS = 32  # About 400 kB each with five references.
+CACHED_ACCOUNTS = 32
 
 
 @dataclass(frozen=True)

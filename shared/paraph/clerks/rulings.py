@@ -54,7 +54,7 @@ def resolve(
 
 
 def _ending(client: Client, job_id: str) -> Evidence:
-    if client.ledger.standing(job_id).state in ("queued", "running", "waiting"):
+    if client.ledger.standing(job_id).in_flight:
         raise Refused(f"job {job_id} has not ended yet; rule on it when it has")
     endings = [
         each for each in client.archive.about("job", job_id) if each.kind in (wire.Result.KIND, "dead", "dropped")

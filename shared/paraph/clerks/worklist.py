@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from paraph.clerks.batches import Item, State
+from paraph.jobs.parsing import AMOUNT
 
 COLUMNS = ("account", "serial", "amount", "cause", "state", "score", "ruling", "job_id", "image")
 PLAIN_NUMBER = re.compile(r"[1-9]\d{0,10}", re.ASCII)
@@ -36,7 +37,7 @@ def as_text(text: str) -> str:
 
 def _amount(item: Item) -> int | None:
     text = item.job.get("amount", "")
-    return int(text) if re.fullmatch(r"\d{1,18}", text, re.ASCII) else None
+    return int(text) if AMOUNT.fullmatch(text) else None
 
 
 def _row(item: Item) -> list[object]:

@@ -12,6 +12,7 @@ from paraph.imaging.decoding import Scan
 from paraph.imaging.ink import binarise, bounding_box, crop, median_filter, stroke_length
 from paraph.imaging.marks import find_marks
 from paraph.imaging.signature import Findings, Signature, unfit_to_judge, without_specks
+from paraph.limits import MAX_SIGNATURES
 from paraph.verdict import Box, Reason
 
 MIN_CHEQUE_PX = 300  # Along its length. Below this no print can be made out.
@@ -22,7 +23,6 @@ MAX_ZONE_INK = 0.3
 MIN_CHEQUE_ASPECT = 1.7  # A narrower page has lost an end.
 MAX_CHEQUE_ASPECT = 2.9
 MIN_PAGE_COVER = 0.7  # Of the cells of a coarse grid.
-MAX_SIGNATURES = 4
 MAX_LARGE_CROP_INK = 0.22
 MAX_SIGNATURE_MARKS = 35  # The training writers' signatures have at most 23.
 MIN_SHARE_OF_LARGEST = 0.15  # Less ink than this beside a signature is initials or a stray mark.

@@ -34,9 +34,10 @@ def reaching_redis() -> Iterator[None]:
         raise ServiceUnavailable(f"Redis failed: {error} Is `paraph up` running, or PARAPH_REDIS_URL right?") from None
 
 
-def read_entries(redis: Redis, stream: str, after: str = "0") -> Iterator[tuple[str, dict[str, str]]]:
+def read_entries(redis: Redis, stream: str) -> Iterator[tuple[str, dict[str, str]]]:
     """The id and fields of each entry that a stream holds now, oldest first."""
     newest = cast(list[Any], redis.xrevrange(stream, count=1))
+    after = "0"
     while newest and (page := cast(list[Any], redis.xrange(stream, f"({after}", newest[0][0], count=PAGE))):
         yield from ((entry_id.decode(), as_text(fields)) for entry_id, fields in page)
         after = page[-1][0].decode()

@@ -63,6 +63,14 @@ class Standing(NamedTuple):
     ended_in: str | None  # the stream and the entry of its outcome, if it is done
     entry: str | None
 
+    @property
+    def in_flight(self) -> bool:
+        return self.state in ("queued", "running", "waiting")
+
+    @property
+    def whereabouts(self) -> str:
+        return f"is at {self.stage}" if self.stage else "has not been taken in, or is unknown"
+
 
 class Ledger:
     def __init__(self, redis: Redis, settings: Settings) -> None:

@@ -14,6 +14,7 @@ from paraph.verdict import Box
 
 MAX_JOB_CHARACTERS = 65_536
 MAX_URL_BYTES = 1024  # S3's limit on a key.
+AMOUNT = re.compile(r"\d{1,18}", re.ASCII)
 QUESTION_FIELDS = {
     *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
     *("other_account", "item"),
@@ -50,7 +51,7 @@ def parse_question(fields: Fields) -> Question:
     if (kind := fields.get("kind") or "verify") not in ("verify", "identify"):
         raise MalformedJob("kind must be verify or identify")
     given = _checked(fields, {"job_id", "image"} | ({"account"} if kind == "verify" else set()), QUESTION_FIELDS)
-    if "amount" in given and not re.fullmatch(r"\d{1,18}", given["amount"], re.ASCII):
+    if "amount" in given and not AMOUNT.fullmatch(given["amount"]):
         raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
     amount = int(given["amount"]) if "amount" in given else None
     accounts = {canonical_account(given[name]): None for name in ("account", "other_account") if name in given}

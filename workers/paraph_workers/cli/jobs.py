@@ -101,9 +101,8 @@ def _recorded(client: "Client", job_id: str) -> dict[str, object]:
 
     standing, evidence = client.ledger.standing(job_id), client.archive.about("job", job_id)
     endings, rulings = ([each for each in evidence if (each.kind == "ruling") == wanted] for wanted in (False, True))
-    if not endings or standing.state in ("queued", "running", "waiting"):
-        where = f"is at {standing.stage}" if standing.stage else "has not been taken in, or is unknown"
-        raise NotFound(f"job {job_id} {where}; see `paraph status`")
+    if not endings or standing.in_flight:
+        raise NotFound(f"job {job_id} {standing.whereabouts}; see `paraph status`")
     record, history = msgspec.json.decode(endings[-1].outcome), [each.read(Ruling) for each in rulings]
     ruled = history and f"{'genuine' if history[-1].genuine else 'forged'}, by {history[-1].by}"
     if "cause" in record:
