@@ -26,6 +26,7 @@ class Matched:
     problem: Reason | None
     authority: Authority
     duplicate: bool = False
+    test: bool = False  # It is not presented for payment.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def thresholds_in(matched: Matched, method: Method, amount: int | None) -> dict[
 
 def judge_cheque(matched: Matched, method: Method, amount: int | None, settings: Settings) -> Verdict:
     """The best signature gives the score. The mandate and the history change only the decision and its reasons."""
-    repeated = [Reason.DUPLICATE_PRESENTMENT] * matched.duplicate
+    repeated = [Reason.DUPLICATE_PRESENTMENT] * matched.duplicate + [Reason.TEST_ITEM] * matched.test
     if not matched.signatures:
         return Verdict(
             Decision.REVIEW, None, (matched.problem or Reason.NO_SIGNATURE, *repeated), None, (), method.model
@@ -73,7 +74,7 @@ def judge_cheque(matched: Matched, method: Method, amount: int | None, settings:
     telling = ranked if Reason.MANDATE_NOT_MET in objected else ranked[:1]
     reasons = [reason for each in ranked for reason in each.reasons if each in telling or reason in ALARMS]
     reasons = list(dict.fromkeys(reasons + objected + repeated))
-    decision = Decision.REVIEW if reasons and best.decision is Decision.ACCEPT else best.decision
+    decision = Decision.REVIEW if matched.test or (reasons and best.decision is Decision.ACCEPT) else best.decision
     return Verdict(decision, best.score, tuple(reasons), best.box, tuple(each.verdict for each in judged), method.model)
 
 

@@ -28,6 +28,7 @@ class Reason(StrEnum):
     MANDATE_NOT_MET = "mandate_not_met"
     MANDATE_REFERS = "mandate_refers"
     MANDATE_NEEDED = "mandate_needed"
+    TEST_ITEM = "test_item"
 
 
 class Box(NamedTuple):

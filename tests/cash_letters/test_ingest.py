@@ -5,8 +5,10 @@ import pytest
 from paraph.cash_letters.ingest import ingest
 from paraph.cash_letters.reader import read_cheques
 from paraph.clerks.batches import Batch
-from paraph.errors import JobFailed
+from paraph.clerks.rulings import Lesson, resolve
+from paraph.errors import JobFailed, Refused
 from paraph.jobs.wire import JOBS
+from paraph.synthetic.samples import SampleSigner
 from tests.support.firm import signed_by
 from tests.support.letters import ROUTING, Item, encoded, letter
 
@@ -14,10 +16,10 @@ ACCOUNT, BATCH = f"{ROUTING}:12345678", "121042882-20270104-A1"
 ITEMS = [Item(b"one"), Item(b"two"), Item(b"two"), Item(b"three")]
 
 
-def send(service, items, *form):
+def send(service, items, *form, **heading):
     """The ids of the jobs that this adds."""
     before = service.ledger.redis.xlen(JOBS)
-    ingest(read_cheques(io.BytesIO(encoded(letter(items), *form))), service)
+    ingest(read_cheques(io.BytesIO(encoded(letter(items, **heading), *form))), service)
     return [fields[b"job_id"].decode() for _, fields in service.ledger.redis.xrange(JOBS)[before:]]
 
 
@@ -84,6 +86,59 @@ def test_the_banks_list_decides_between_two_readings_and_nothing_is_guessed(serv
     assert service.wait(job(2)).account == f"{ROUTING}:12115678"
     service.registry.declare(f"{ROUTING}:5678")
     assert cause_of(service, job(3)) == "ambiguous_account"
+
+
+def test_the_serial_belongs_to_the_reading_that_was_chosen(service, person, references):
+    service.enrol(f"{ROUTING}:12115678", references)
+    service.enrol(f"{ROUTING}:4321", references)
+    lines = ["1211 5678/", "1211 5678/", "0101 004321/", "0101 004321/"]
+    results = map(service.wait, send(service, [Item(person.genuine(), on_us=line) for line in lines]))
+    assert ["duplicate_presentment" in each.reasons for each in results] == [False, False, False, True]
+    assert [item.job["serial"] for item in Batch(service, BATCH).standing().items] == ["", "", "101", "101"]
+
+
+def test_a_canadian_account_is_one_account_however_it_is_spelt(service, person, references, cli, tmp_path):
+    service.enrol("12345-003:123-456-7", references)
+    (job_id,) = send(service, [Item(person.genuine(), on_us="001234 567/101", routing="12345-003")])
+    assert (service.wait(job_id).decision, service.wait(job_id).account) == ("accept", "12345-003:1234567")
+    (tmp_path / "accounts.txt").write_text("12345-003:123-456-7\n12345-003:1234567\n")
+    cli("accounts", "add", "--from", "accounts.txt")
+    assert list(service.registry.accounts()) == ["12345-003:1234567"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "suffix"),
+    [({"use": "T"}, "-test"), ({"collection": "00"}, "-preliminary"), ({"bundle": "00"}, "-preliminary")],
+)
+def test_cheques_that_are_not_for_payment_are_scored_and_leave_no_trace(service, person, references, heading, suffix):
+    service.enrol(ACCOUNT, references)
+    items = [Item(person.genuine()), Item(SampleSigner(2).genuine(), on_us="12345678/102")]
+    own, strangers = map(service.wait, send(service, items, **heading))
+    assert (own.decision, own.reasons, own.job["batch"]) == ("review", ("test_item",), BATCH + suffix)
+    assert (strangers.decision, strangers.reasons) == ("review", ("signature_mismatch", "test_item"))
+    with pytest.raises(Refused, match="test item"):
+        resolve(service, own.job_id, True, "tester", lesson=Lesson())
+    real = service.wait(send(service, items)[0])
+    assert (real.decision, real.score) == ("accept", own.score)
+
+
+@pytest.mark.parametrize("later", [{}, {"letter_id": "B2", "day": "20270106"}])
+def test_the_letter_with_the_images_settles_each_cheque_once(service, person, references, cli, tmp_path, later):
+    service.enrol(ACCOUNT, references)
+    lines = [f"12345678/{serial}" for serial in (101, 102, 103)]
+    (tmp_path / "e.x9").write_bytes(encoded(letter([Item(None, on_us=line) for line in lines], contents="E")))
+    assert "images are to follow for 3" in cli("ingest", "e.x9").stderr
+    assert "3 missing until their images follow" in cli("batch", BATCH, "--resubmit", status=1).stderr
+
+    items = [Item(person.genuine(), on_us=line) for line in lines]
+    jobs = send(service, items[:2], contents="F", **later)
+    assert [item.job["serial"] for item in Batch(service, BATCH).standing().in_state("missing")] == ["103"]
+    jobs += send(service, items, contents="F", **later)
+    assert [service.wait(job_id).decision for job_id in jobs] == ["accept"] * 3
+    cli("ingest", "e.x9")
+    done = cli("batch", BATCH, "--json")
+    assert (done.records[0]["items"], "121042882-20270106-B2" in done.stderr) == ((0, True) if later else (3, False))
+    assert (list(service.ledger.dead_letters()), service.redis.xlen(JOBS)) == ([], 0)
 
 
 def test_the_command_lists_with_no_servers_and_fails_on_a_file_cut_short(cli, tmp_path):

@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 
 from paraph.cash_letters.micr import read_micr
 from paraph.cash_letters.reader import Cheque, read_cheques
+from paraph.cash_letters.records import read_records
 from paraph.errors import BadCashLetter
 from tests.support.letters import ROUTING, Item, closing, encoded, letter, opening, record, view
 
 FORMS = [("cp037", None), ("ascii", None), ("ascii", b"\n"), ("ascii", b"\r\n"), ("cp037", b"\x25"), ("cp037", b"\n")]
+FORMS += [("ascii", b"\r"), ("cp037", b"\x15"), ("cp037", b"\r\x25")]
+PADDING = b"\x00\x0a\x0d\x15\x1a\x20\x25\x40"
 AWKWARD_IMAGE = b"II*\0\n\r\n" + bytes(range(256)) + b"\r\n"
 
 
@@ -28,7 +31,8 @@ def read(data):
 def test_each_encoding_and_framing_gives_the_front_image_untouched(form, padding):
     cheques, faults = read(encoded(letter([Item(AWKWARD_IMAGE), Item(b"second\n", 7)]), *form) + padding)
     assert [(each.image, each.amount) for each in cheques] == [(AWKWARD_IMAGE, 1250), (b"second\n", 7)]
-    assert (cheques[0].batch, cheques[0].date, faults) == ("121042882-20270104-A1", datetime.date(2027, 1, 4), [])
+    heading = cheques[0].heading
+    assert (heading.batch, heading.date, faults) == ("121042882-20270104-A1", datetime.date(2027, 1, 4), [])
 
 
 @pytest.mark.parametrize("credit", [record("61", {48: "0000000900"}), record("62", {48: "00000000000900"})])
@@ -85,15 +89,62 @@ def test_a_file_cut_anywhere_is_reported_and_gives_only_whole_cheques(form):
 @settings(max_examples=400)
 @given(
     st.sampled_from(FORMS),
-    st.lists(st.tuples(st.integers(0, 1800), st.integers(0, 9), st.binary(max_size=9)), max_size=6),
+    st.lists(st.tuples(st.integers(0, 1800), st.integers(0, 9), st.binary(max_size=9)), min_size=1, max_size=6),
 )
-def test_no_mangled_file_crashes_the_reader(form, edits):
-    data = bytearray(encoded(letter([Item(AWKWARD_IMAGE), Item()]), *form))
+def test_damage_further_on_spoils_no_cheque_before_it_and_loses_no_money_in_silence(form, edits):
+    items = [Item(AWKWARD_IMAGE, 700), Item(AWKWARD_IMAGE, 30), Item(amount=4)]
+    data = bytearray(encoded(letter(items), *form))
+    second = len(encoded([*opening(), *items[0].records(), items[1].records()[0]], *form))
     for position, length, replacement in edits:
-        data[position : position + length] = replacement
+        data[second + position : second + position + length] = replacement
     cheques, faults = read(bytes(data))
-    assert faults or len(cheques) >= 1
-    assert all(each.problem or each.readings for each in cheques)
+    assert (cheques[0].image, cheques[0].amount, cheques[0].problem) == (AWKWARD_IMAGE, 700, None)
+    assert faults or sum(each.amount or 0 for each in cheques) == 734
+
+
+# Half of the lengths are those whose prefix is made of the bytes that pad a file.
+LENGTHS = st.integers(200, 70_000) | st.lists(st.sampled_from(PADDING), min_size=2, max_size=2).map(
+    lambda pair: max(200, int.from_bytes(pair))
+)
+FILLINGS = st.binary(min_size=1, max_size=6) | st.lists(st.sampled_from(PADDING), min_size=1, max_size=3).map(bytes)
+
+
+@settings(max_examples=300)
+@given(
+    st.sampled_from(FORMS),
+    st.lists(st.tuples(LENGTHS, LENGTHS, FILLINGS, st.text("k\n", max_size=40)), min_size=1, max_size=4),
+    st.lists(st.sampled_from(PADDING), max_size=30).map(bytes),
+    st.integers(1, 2),
+)
+def test_records_of_any_length_read_back_in_every_encoding_and_framing(form, shapes, padding, files):
+    records, images = opening(), []
+    for image_length, note_length, filling, key in shapes:
+        size = image_length - len(view(b"", key=key)[1][0])
+        images.append((b"II" + filling * size)[:size])
+        records += [Item().records()[0], *view(images[-1], key=key), record("68", {}).ljust(note_length % 9000, "n")]
+    records += closing(1250 * len(shapes))
+    between = b"" if form[1] else padding
+    data = between.join([encoded(records, *form)] * files) + padding
+
+    written = [encoded([each], form[0])[4:] for each in records]
+    assert [each.data for each in read_records(io.BytesIO(data))] == written * files
+    cheques, faults = read(data)
+    assert ([each.image for each in cheques], faults) == (images * files, [])
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp037"])
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (lambda data: data, "no framing"),
+        (lambda data: len(data).to_bytes(4, "little") + data, "big-endian"),
+        (lambda data: (len(data) + 4).to_bytes(2) + bytes(2) + data, "not 4-byte"),
+    ],
+)
+def test_a_file_that_is_framed_in_no_known_way_is_refused_with_that_cause(encoding, frame, cause):
+    records = (encoded([each], encoding)[4:] for each in letter([Item(AWKWARD_IMAGE)]))
+    cheques, (fault,) = read(b"".join(map(frame, records)))
+    assert (cheques, cause in fault) == ([], True)
 
 
 def test_memory_does_not_grow_with_the_file():
@@ -113,6 +164,10 @@ def test_memory_does_not_grow_with_the_file():
         ("003123456101", "/004521/", [("3123456101", "4521")]),
         ("1211-1234-56789/", "77001", [("1211123456789", "77001")]),
         ("1211-1234-56789/", "", [("123456789", "1211"), ("1211123456789", None)]),
+        ("123456789/1042 10", "", [("123456789", "1042")]),
+        ("123456789/1042-10", "", [("123456789", "1042")]),
+        ("123456789/10 1042", "", [("123456789", "1042")]),
+        ("123456789/", "/1042/10", [("123456789", "1042")]),
         ("0101/12345678/", "", [("12345678", "101")]),
         ("12345678/31", "", [("12345678", None)]),
         ("12345678/01*1", "", [("12345678", None)]),

@@ -24,23 +24,26 @@ class Item:
     amount: int = 1250
     on_us: str = "12345678/0101"
     auxiliary: str = ""
+    routing: str = ROUTING
+    back: bytes = b"back"
 
     def records(self):
-        fields = {3: self.auxiliary, 19: ROUTING, 28: f"{self.on_us:>20}", 48: f"{self.amount:010}", 58: "1"}
-        return [record("25", fields), *view(b"back", side="1"), *(view(self.image) if self.image else ())]
+        fields = {3: self.auxiliary, 19: self.routing, 28: f"{self.on_us:>20}", 48: f"{self.amount:010}", 58: "1"}
+        return [record("25", fields), *view(self.back, side="1"), *(view(self.image) if self.image else ())]
 
 
-def opening(letter_id="A1"):
-    return [record("01", {}), record("10", {14: "121042882", 23: "20270104", 45: letter_id}), record("20", {})]
+def opening(letter_id="A1", use="P", collection="01", contents="I", day="20270104", bundle="01"):
+    heading = {3: collection, 14: "121042882", 23: day, 43: contents, 45: letter_id}
+    return [record("01", {5: use}), record("10", heading), record("20", {3: bundle})]
 
 
 def closing(total):
     return [record("70", {7: f"{total:012}"}), record("90", {17: f"{total:>14}"}), record("99", {25: f"{total:<16}"})]
 
 
-def letter(items):
+def letter(items, **heading):
     return [
-        *opening(),
+        *opening(**heading),
         *(each for item in items for each in item.records()),
         *closing(sum(item.amount for item in items)),
     ]

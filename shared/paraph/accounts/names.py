@@ -3,20 +3,21 @@
 import getpass
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from paraph.errors import MalformedJob
 
 DEFAULT_SIGNER = "holder"
 MAX_NAME_LENGTH = 256
-_MICR_ACCOUNT = re.compile(r"(\d{9}):0*(\d+)", re.ASCII)
+_NINE_DIGIT_ACCOUNT = re.compile(r"(\d{9}):0*(\d+)", re.ASCII)
+# In a Canadian routing number the dash is a character of the MICR line, between the branch and the bank.
+_DASHED_ACCOUNT = re.compile(r"(\d{4,5}-\d{3,4}):[0-]*(\d[\d-]*)", re.ASCII)
 
 
 def canonical_account(account: str) -> str:
     """In `routing:number`, spaces, dashes and the number's leading zeros mean nothing. Other text is kept."""
     account = checked_name(account, "account")
-    micr = _MICR_ACCOUNT.fullmatch(_without_spacing(account))
-    return f"{micr[1]}:{micr[2]}" if micr else account
+    return _micr_spelling(account) or account
 
 
 def read_micr_accounts(lines: Iterable[str]) -> Iterator[str]:
@@ -29,13 +30,23 @@ def read_micr_accounts(lines: Iterable[str]) -> Iterator[str]:
 
 
 def is_micr_account(account: str) -> bool:
-    return bool(_MICR_ACCOUNT.fullmatch(_without_spacing(account)))
+    return _micr_spelling(account) is not None
 
 
 def readable_serial(serial: str | None) -> str | None:
     """Without spacing or leading zeros. A reader's mark for a doubtful digit, or nothing but zeros, is no serial."""
     plain = "".join((serial or "").replace("-", " ").split()).lstrip("0").upper()
     return plain if plain.isalnum() and any(map(str.isdigit, plain)) else None
+
+
+def serial_on(account: str, job: Mapping[str, str]) -> str | None:
+    """A job's serial, unless `account` is the reading of its MICR line that takes those digits for its own."""
+    serial, first, other = (job.get(name, "") for name in ("serial", "account", "other_account"))
+    if other and _micr_spelling(other) == account and (first_spelt := _micr_spelling(first)):
+        digits = re.escape(readable_serial(serial) or "")
+        if digits and re.fullmatch(first_spelt.replace(":", f":{digits}0*"), account):
+            return None
+    return serial or None
 
 
 def current_user() -> str:
@@ -46,8 +57,10 @@ def current_user() -> str:
         return "unknown"
 
 
-def _without_spacing(account: str) -> str:
-    return re.sub(r"[\s-]", "", account)
+def _micr_spelling(account: str) -> str | None:
+    unspaced = "".join(account.split())
+    found = _NINE_DIGIT_ACCOUNT.fullmatch(unspaced.replace("-", "")) or _DASHED_ACCOUNT.fullmatch(unspaced)
+    return f"{found[1]}:{found[2].replace('-', '')}" if found else None
 
 
 def checked_name(name: str, what: str) -> str:

@@ -17,6 +17,7 @@ from paraph.cash_letters.reader import Cheque
 from paraph.clerks.batches import Batch, State
 from paraph.client import Client
 from paraph.errors import BadCashLetter, LetterCutShort
+from paraph.jobs.late_images import note_arrival, placeholder
 from paraph.jobs.manifests import mark_unfinished
 from paraph.jobs.uploads import upload_cheque
 from paraph.jobs.wire import JOBS, Fields, as_fields
@@ -32,6 +33,7 @@ class Tally:
     submitted: int = 0
     already_submitted: int = 0
     faulty: int = 0  # of those submitted; each becomes a dead letter
+    images_to_follow: int = 0  # These are declared, and have no job until their images come.
 
 
 def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
@@ -40,7 +42,7 @@ def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
 
     def numbered(cheque: Cheque, content: bytes) -> str:
         """A cheque that stands twice in a letter is presented twice."""
-        repeats[name := f"{cheque.batch}-{hashlib.sha256(content).hexdigest()[:16]}"] += 1
+        repeats[name := f"{cheque.heading.batch}-{hashlib.sha256(content).hexdigest()[:16]}"] += 1
         return f"{name}-{repeats[name]}"
 
     for cheque in cheques:
@@ -50,8 +52,9 @@ def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
             serial=readings[0].serial if readings else None,
             other_account=readings[1].account if len(readings) > 1 else None,
             amount=cheque.amount,
-            date=cheque.date,
-            batch=cheque.batch,
+            date=cheque.heading.date,
+            batch=cheque.heading.batch,
+            test=None if cheque.heading.for_payment else True,
             problem=cheque.problem,
             metadata=json.dumps(
                 {"routing": cheque.record.field(19, 27), "on_us": cheque.on_us, "sequence": cheque.sequence}
@@ -74,7 +77,7 @@ def ingest(letter: Iterable[Cheque | BadCashLetter], client: Client) -> list[Tal
             if isinstance(found, Cheque):
                 yield found
 
-    for batch, jobs in groupby(job_fields(cheques()), lambda job: job[0].batch):
+    for batch, jobs in groupby(job_fields(cheques()), lambda job: job[0].heading.batch):
         mark_unfinished(client.store, batch, True)
         _submit(jobs, tallies.setdefault(batch, Tally(batch)), client)
         mark_unfinished(client.store, batch, cut_short)
@@ -89,11 +92,15 @@ def _submit(jobs: Iterator[tuple[Cheque, Fields]], tally: Tally, client: Client)
         return fields | ({"image": upload_cheque(client.store, cheque.image)} if cheque.image else {})
 
     while chunk := list(islice(jobs, CHUNK)):
-        new = list(in_parallel(with_image, (job for job in chunk if job[1]["job_id"] not in known)))
-        client.declare(tally.batch, new)
+        awaited = [placeholder(fields) for cheque, fields in chunk if cheque.awaits_image]
+        ready = [(cheque, fields) for cheque, fields in chunk if not cheque.awaits_image]
+        new = list(in_parallel(with_image, (job for job in ready if job[1]["job_id"] not in known)))
+        client.declare(tally.batch, [*new, *awaited])
+        note_arrival(client.store, [fields for cheque, fields in ready if cheque.heading.contents == "F"])
         for fields in new:
             client.add(JOBS, fields)
         tally.cheques += len(chunk)
         tally.submitted += len(new)
-        tally.already_submitted += len(chunk) - len(new)
+        tally.already_submitted += len(ready) - len(new)
+        tally.images_to_follow += len(awaited)
         tally.faulty += sum("problem" in fields for fields in new)

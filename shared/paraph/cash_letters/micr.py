@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple
 
-from paraph.accounts.names import canonical_account
+from paraph.accounts.names import canonical_account, is_micr_account
 
+MIN_SERIAL_DIGITS = 3
 _LEADING_SERIAL = re.compile(r"(\d{3,5})[ -]+(\d[\d -]*)", re.ASCII)
 
 
@@ -19,18 +20,17 @@ def read_micr(routing: str, on_us: str, auxiliary: str) -> list[Reading]:
     fields = [part for part in closed if part]
     if not fields:
         fields, tail = [tail], ""
-    number, serial = fields[-1], auxiliary.strip("/ ")
-    if not serial and len(tail) >= 3:
-        serial = tail
+    number, serial = fields[-1], auxiliary.strip("/ ").partition("/")[0]
+    if not serial and len(tail) >= MIN_SERIAL_DIGITS:
+        # A transaction code may stand beside the serial.
+        serial = next((group for group in re.split("[ -]+", tail) if len(group) >= MIN_SERIAL_DIGITS), tail)
     if not serial and len(fields) > 1:
         serial = fields[-2]
 
     readings = [(number, serial)]
     if not serial and (split := _LEADING_SERIAL.fullmatch(number)):
         readings.insert(0, (split[2], split[1]))
-    if not (
-        re.fullmatch(r"\d{9}|\d{4,5}-\d{3,4}", routing, re.ASCII) and re.fullmatch(r"[ -]*\d[\d -]*", number, re.ASCII)
-    ):
+    if not is_micr_account(f"{routing}:{number}"):
         return []
     # With a leading group of zeros, both readings are one account.
     distinct = {canonical_account(f"{routing}:{number}"): _serial(serial) for number, serial in reversed(readings)}

@@ -5,7 +5,7 @@ import datetime
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from paraph.cash_letters.micr import Reading, read_micr
@@ -13,15 +13,48 @@ from paraph.cash_letters.records import Record, read_records
 from paraph.cash_letters.totals import CONTROLS, Total
 from paraph.errors import BadCashLetter, LetterCutShort
 
+HEADERS = {"01", "10", "20"}
 # Each of these ends the item before it. Credits and returns own the images that follow them.
-BOUNDARIES = {"01", "10", "20", "25", "31", "61", "62", *CONTROLS}
+BOUNDARIES = {*HEADERS, "25", "31", "61", "62", *CONTROLS}
 FULL_VIEW, SIGNATURE_VIEW = 0, 6
+
+
+@dataclass(frozen=True)
+class Heading:
+    """What the headers above a cheque say of it."""
+
+    name: str = "unnamed"  # by its origin, business date and id, so that the file's name does not matter
+    date: datetime.date | None = None
+    contents: str = ""  # E when its images are to follow, and F when they are those of an earlier E letter
+    test_file: bool = False
+    preliminary_letter: bool = False
+    preliminary_bundle: bool = False
+
+    @property
+    def for_payment(self) -> bool:
+        return not (self.test_file or self.preliminary_letter or self.preliminary_bundle)
+
+    @property
+    def batch(self) -> str:
+        return self.name + ("" if self.for_payment else "-test" if self.test_file else "-preliminary")
+
+    def under(self, header: Record) -> "Heading":
+        preliminary = header.number_at(3, 4) == 0
+        if header.kind == "01":
+            return Heading(test_file=header.field(5, 5).upper() == "T")
+        if header.kind == "20":
+            return replace(self, preliminary_bundle=preliminary)
+        date = None
+        with suppress(ValueError):
+            date = datetime.date.fromisoformat(header.field(23, 30))
+        name = f"{header.field(14, 22)}-{header.field(23, 30)}-{header.field(45, 52)}"
+        name = "".join(each if each.isprintable() else "?" for each in name)
+        return Heading(name, date, header.field(43, 43).upper(), self.test_file, preliminary)
 
 
 @dataclass
 class Cheque:
-    batch: str
-    date: datetime.date | None
+    heading: Heading
     record: Record
     image: bytes | None = None
     has_front: bool = False  # and not only a snippet of it
@@ -43,7 +76,13 @@ class Cheque:
         return read_micr(self.record.field(19, 27), self.on_us, self.record.field(3, 17))
 
     @property
+    def awaits_image(self) -> bool:
+        return not self.image and self.heading.contents == "E"
+
+    @property
     def problem(self) -> str | None:
+        if self.awaits_image:
+            return "its image is to follow in another cash letter"
         if not self.image:
             return "the cash letter has no whole front image for this cheque"
         if not self.readings:
@@ -53,7 +92,7 @@ class Cheque:
 
 def read_cheques(file: BinaryIO) -> Iterator[Cheque | BadCashLetter]:
     """Faults of the file come between the cheques, and reading goes on after any that it can."""
-    batch, date = "unnamed", None
+    heading = Heading()
     cheque: Cheque | None = None
     view, record, totals = None, None, {control: Total() for control in CONTROLS}
     try:
@@ -61,9 +100,9 @@ def read_cheques(file: BinaryIO) -> Iterator[Cheque | BadCashLetter]:
             if record.kind in BOUNDARIES:
                 if cheque:
                     yield cheque
-                cheque, view = Cheque(batch, date, record) if record.kind == "25" else None, None
-            if record.kind == "10":
-                batch, date = _name_letter(record)
+                cheque, view = Cheque(heading, record) if record.kind == "25" else None, None
+            if record.kind in HEADERS:
+                heading = heading.under(record)
             elif record.kind == "50":
                 view = (record.number_at(33, 34) or FULL_VIEW) if record.field(32, 32) != "1" else None
             elif record.kind == "52" and cheque:
@@ -75,15 +114,6 @@ def read_cheques(file: BinaryIO) -> Iterator[Cheque | BadCashLetter]:
         if cheque and cheque.image:
             yield cheque
         yield LetterCutShort(str(fault))
-
-
-def _name_letter(header: Record) -> tuple[str, datetime.date | None]:
-    """By its origin, business date and id, so that the file's name does not matter."""
-    date = None
-    with suppress(ValueError):
-        date = datetime.date.fromisoformat(header.field(23, 30))
-    name = f"{header.field(14, 22)}-{header.field(23, 30)}-{header.field(45, 52)}"
-    return "".join(each if each.isprintable() else "?" for each in name), date
 
 
 def _attach(cheque: Cheque, record: Record, view: int | None) -> None:

@@ -7,10 +7,12 @@ from enum import StrEnum
 
 import msgspec
 
+from paraph.accounts.names import serial_on
 from paraph.client import Client
 from paraph.evidence.records import Evidence, Ruling
 from paraph.jobs import wire
 from paraph.jobs.connection import read_entries
+from paraph.jobs.late_images import arrivals, is_placeholder
 from paraph.jobs.manifests import declared, is_unfinished
 from paraph.verdict import Decision
 
@@ -27,6 +29,7 @@ class State(StrEnum):
 
 DECIDED = {Decision.ACCEPT: State.ACCEPTED, Decision.REVIEW: State.REVIEW, Decision.REJECT: State.REJECTED}
 SETTLED = {*DECIDED.values()}
+IMAGE_TO_FOLLOW = "image_to_follow"
 IN_LEDGER = {b"dead": State.DEAD, b"dropped": State.DROPPED}
 
 
@@ -45,6 +48,7 @@ class Standing:
     items: list[Item]
     declared: int
     unfinished: bool  # Its cash letter has not been read to the end.
+    moved: Counter[str]  # How many of its cheques have their jobs in each other batch, which brought their images.
 
     @property
     def counts(self) -> dict[str, int]:
@@ -52,7 +56,7 @@ class Standing:
         return {state.value: found[state] for state in State}
 
     def in_state(self, state: State) -> list[Item]:
-        return [item for item in self.items if item.state is state]
+        return [item for item in self.items if item.state == state]
 
 
 class Batch:
@@ -79,13 +83,24 @@ class Batch:
             # A declared job whose id was taken is already there, as its dead letter.
             if item.job_id != (own := item.job.get("job_id", "")) and own not in self._endings and own not in in_flight:
                 known.pop(own, None)
+        awaited = {job_id: job for job_id, job in expected.items() if is_placeholder(job)}
+        came_in = self._images_that_came(awaited, known)
+        known |= {job_id: Item(job_id, job, State.MISSING, IMAGE_TO_FOLLOW) for job_id, job in awaited.items()}
+        known = {job_id: item for job_id, item in known.items() if job_id not in came_in}
         open_ids = [job_id for job_id, item in known.items() if item.state not in SETTLED]
         for job_id, (state,) in zip(open_ids, self._client.ledger.fields_of(open_ids, "state"), strict=True):
             known[job_id] = _as_now(known[job_id], state, job_id in waiting)
         items = [
             replace(each, ruling=self._rulings[key]) if key in self._rulings else each for key, each in known.items()
         ]
-        return Standing(items, len(expected), unfinished)
+        moved = Counter(batch for batch in came_in.values() if batch != self._name)
+        return Standing(items, len(expected) - len(came_in), unfinished, moved)
+
+    def _images_that_came(self, awaited: dict[str, wire.Fields], known: dict[str, Item]) -> dict[str, str]:
+        """The batch that has the job, for each placeholder that one has replaced."""
+        here = {item.job.get("item") for job_id, item in known.items() if job_id not in awaited}
+        elsewhere = arrivals(self._client.store, [job for job in awaited.values() if job["item"] not in here])
+        return {job_id: self._name for job_id, job in awaited.items() if job["item"] in here} | elsewhere
 
     def _waiting(self) -> Iterator[tuple[str, wire.Fields]]:
         for stream in (wire.URGENT_JOBS, wire.JOBS):
@@ -110,7 +125,7 @@ class Batch:
 def _ending(evidence: Evidence) -> Item | None:
     if evidence.kind == wire.Result.KIND:
         result = evidence.read(wire.Result)
-        job = result.job | {"account": result.account}
+        job = result.job | {"account": result.account, "serial": serial_on(result.account, result.job) or ""}
         return Item(evidence.id, job, DECIDED[result.decision], " ".join(result.reasons), result.score)
     if evidence.kind in (State.DEAD, State.DROPPED):
         letter = evidence.read(wire.DeadLetter)

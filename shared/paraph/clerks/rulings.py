@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import msgspec
 
 from paraph.accounts.layout import ReferenceKey
-from paraph.accounts.names import DEFAULT_SIGNER, checked_name
+from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, checked_name
 from paraph.accounts.registry import Reference, Registry
 from paraph.client import Client
 from paraph.errors import NotFound, Refused
@@ -34,7 +34,8 @@ def resolve(
 ) -> Ruling:
     by, registry = checked_name(by, "--by"), Registry(client.store, client.ledger.redis)
     ending = _ending(client, job_id)
-    accounts = [ending.read(wire.Result).account] if ending.kind == wire.Result.KIND else accounts_named(ending.job)
+    answered = ending.kind == wire.Result.KIND
+    accounts = accounts_named({"account": ending.read(wire.Result).account} if answered else ending.job)
     # What an opposite ruling taught goes first, so that a failure further on leaves no forgery vouching.
     for account in accounts:
         people = [signer.person for signer in registry.signers(account).values()]
@@ -73,8 +74,10 @@ def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, 
     from paraph import pipeline  # A ruling without a lesson needs no OpenCV.
 
     job = parse_question(ending.job)
+    if job.test:
+        raise Refused("a test item was never paid, so it teaches nothing; rule on it without --learn")
     result = ending.read(wire.Result) if ending.kind == wire.Result.KIND else None
-    account = result.account if result else registry.choose(job.accounts)
+    account = canonical_account(result.account) if result else registry.choose(job.accounts)
     if result and Reason.COPIED_SIGNATURE in result.reasons:
         raise Refused("this signature is a copy of another, so it teaches nothing; rule on it without --learn")
     with naming(job.image):

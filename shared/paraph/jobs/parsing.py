@@ -17,7 +17,7 @@ MAX_URL_BYTES = 1024  # S3's limit on a key.
 AMOUNT = re.compile(r"\d{1,18}", re.ASCII)
 QUESTION_FIELDS = {
     *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
-    *("other_account", "item"),
+    *("other_account", "item", "test"),
 }
 
 
@@ -31,6 +31,7 @@ class Question:
     amount: int | None
     region: Box | None
     date: datetime.date | None
+    test: bool = False  # It is not presented for payment.
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,10 @@ def parse_question(fields: Fields) -> Question:
         raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
     amount = int(given["amount"]) if "amount" in given else None
     accounts = {canonical_account(given[name]): None for name in ("account", "other_account") if name in given}
-    return Question(kind == "identify", tuple(accounts), _url(given["image"]), amount, _region(given), _date(given))
+    if given.get("test", "false") not in ("true", "false"):
+        raise MalformedJob("test must be true or false")
+    image, test = _url(given["image"]), given.get("test") == "true"
+    return Question(kind == "identify", tuple(accounts), image, amount, _region(given), _date(given), test)
 
 
 def parse_enrolment(fields: Fields) -> Enrolment:

@@ -85,6 +85,9 @@ def from_letter(
                 yield Finding("refused", path.name, str(cheque))
                 continue
             source = f"{path.name}, {cheque.record.position}"
+            if not cheque.heading.for_payment:
+                yield Finding("skipped", source, "it is in a test file or a preliminary letter, so it was not paid")
+                continue
             if not cheque.image or not cheque.readings:
                 yield Finding("refused", source, str(cheque.problem))
                 continue

@@ -5,7 +5,9 @@ import hashlib
 from dataclasses import dataclass, replace
 
 from paraph import pipeline
+from paraph.accounts.history import Precedents
 from paraph.accounts.layout import account_id
+from paraph.accounts.names import serial_on
 from paraph.accounts.profiles import Bundle
 from paraph.accounts.terms import authority_on
 from paraph.evidence.records import Basis, UsedReference
@@ -89,13 +91,16 @@ class QuestionStages:
         claim, job = self._claim, self._job
         account = self._shop.registry.choose(job.accounts)
         bundle = self._shop.profiles.current(account)
-        imprints = [each.template.imprint for each in described.signatures]
-        item, serial = claim.fields.get("item") or claim.job_id, claim.fields.get("serial")
-        earlier = self._shop.history.present(account, item, serial, job.amount, imprints, claim.token)
+        earlier = Precedents(False, []) if job.test else self._present(account, described)
         authority = authority_on(bundle.changes, job.date or datetime.date.fromtimestamp(claim.accepted_ms / 1000))
         matched = pipeline.match(described, bundle.profiles, self._method, authority, earlier.imprints)
-        matched = replace(matched, duplicate=earlier.duplicate)
+        matched = replace(matched, duplicate=earlier.duplicate, test=job.test)
         return Compared(image_hash, account, bundle.revision, _used_references(bundle), matched)
+
+    def _present(self, account: str, described: pipeline.Described) -> Precedents:
+        claim, imprints = self._claim, [each.template.imprint for each in described.signatures]
+        item, serial = claim.fields.get("item") or claim.job_id, serial_on(account, claim.fields)
+        return self._shop.history.present(account, item, serial, self._job.amount, imprints, claim.token)
 
     def _identify(self, described: pipeline.Described) -> Identified:
         claim, directory = self._claim, self._shop.directory

@@ -44,7 +44,7 @@ def batch(
         if declare:
             complain(f"jobs declared: {client.declare(name, _declared_in(declare))}")
         standing = (followed := batches.Batch(client, name)).standing()
-        if not standing.items and not standing.unfinished:
+        if not (standing.items or standing.unfinished or standing.moved):
             raise NotFound("no job or manifest names this batch; `paraph ingest FILE --list` shows a letter's name")
         if resubmit:
             complain(f"jobs submitted again: {batches.resubmit(client, standing)}")
@@ -59,10 +59,13 @@ def batch(
             worklist.touch(mode=0o600)
             with worklist.open("w", encoding="utf-8-sig", newline="") as file:
                 complain(f"cheques on the clerks' list: {write_worklist(standing.items, file)}")
+    for other, count in standing.moved.items():
+        complain(f"{count} of its cheques came again with their images, and are in the batch {other}")
+    awaited = sum(item.cause == batches.IMAGE_TO_FOLLOW for item in standing.items)
+    lost = counts["missing"] - awaited
     faults = {
-        f"{counts['missing']} missing; --resubmit sends those declared with an image, and --csv lists all": counts[
-            "missing"
-        ],
+        f"{lost} missing; --resubmit sends those declared with an image, and --csv lists all": lost,
+        f"{awaited} missing until their images follow; ingest the letter that brings them": awaited,
         f"{counts['pending']} still pending at the deadline; --csv lists them": until and counts["pending"],
         "its cash letter was not read to the end; ingest the whole file": standing.unfinished,
     }

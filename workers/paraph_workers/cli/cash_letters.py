@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-LISTED = ("batch", "account", "other_account", "serial", "amount", "date", "image_bytes", "problem")
+LISTED = ("batch", "account", "other_account", "serial", "amount", "date", "test", "image_bytes", "problem")
 
 
 @app.command()
@@ -58,4 +58,9 @@ def ingest(
             with service() as client, wrap_file(file, size, console=console, disable=not console.is_terminal) as shown:
                 tallies = letters.ingest(letter(shown), client)
             show(tallies, ("batch", "cheques", "submitted", "already_submitted", "faulty"), as_json, "No cheques.")
+            for tally in tallies:
+                if tally.images_to_follow:
+                    complain(
+                        f"{tally.batch}: images are to follow for {tally.images_to_follow} cheques, in an F letter"
+                    )
     raise typer.Exit(1 if faults else 0)
