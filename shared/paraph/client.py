@@ -12,20 +12,22 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import msgspec
 
 from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, current_user
-from paraph.errors import JobFailed, NotFound, WaitTimeout
+from paraph.errors import JobFailed, NotFound, WaitTimeout, notify
 from paraph.jobs import wire
 from paraph.jobs.connection import connect, entry_ms, reaching_redis
 from paraph.jobs.ledger import Ledger, Standing
 from paraph.jobs.manifests import declare
 from paraph.jobs.memory import Headroom
 from paraph.jobs.parsing import parse_enrolment, parse_question
+from paraph.jobs.submissions import Submissions
 from paraph.jobs.uploads import upload_cheque, upload_references
 from paraph.settings import Settings, load_settings
 from paraph.sources import ImageSource, as_list, name_of
-from paraph.storage.store import open_store
+from paraph.storage.store import open_own_store
 from paraph.verdict import Candidate
 
 if TYPE_CHECKING:
+    from paraph.accounts.registry import Registry
     from paraph.evidence.archive import Archive
 
 Ending = TypeVar("Ending", wire.Result, wire.Identified, wire.Enrolled)
@@ -36,15 +38,22 @@ class Client:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or load_settings()
-        self.store = open_store(self.settings.store_address())
         self.ledger = Ledger(connect(self.settings), self.settings)
+        self.store = open_own_store(self.settings, self.ledger.redis)
         self.headroom = Headroom(self.ledger.redis)
+        self._submissions = Submissions(self.ledger)
 
     @cached_property
     def archive(self) -> "Archive":
         from paraph.evidence.archive import Archive
 
         return Archive(self.store, self.ledger.redis)
+
+    @cached_property
+    def registry(self) -> "Registry":
+        from paraph.accounts.registry import Registry
+
+        return Registry(self.store, self.ledger.redis, self.settings.zone)
 
     def enrol(
         self,
@@ -62,18 +71,21 @@ class Client:
         images = as_list(images)
         details = wire.as_fields(signer=signer, forged=forged, region=region, date=first_day, by=by or current_user())
         try:
-            return self.outcome(self.start_enrolment(account, images, details), timeout, wire.Enrolled)
+            enrolled = self.outcome(self.start_enrolment(account, images, details), timeout, wire.Enrolled)
         except JobFailed as error:
             # The workers know an upload only by its number.
             message = re.sub(r"^image (\d+)", lambda found: name_of(images[int(found[1]) - 1], found[0]), error.message)
             raise JobFailed(error.job_id, error.cause, message) from None
+        for warning in enrolled.warnings:
+            notify(warning)
+        return enrolled
 
     def start_enrolment(self, account: str, images: Sequence[ImageSource], details: wire.Fields) -> str:
         fields = {"job_id": uuid.uuid4().hex, "account": canonical_account(account), **details}
         parse_enrolment(fields | {"images": json.dumps(["unsent"] * len(images))})
-        self.add(
-            wire.ENROLMENTS, fields | {"images": json.dumps(upload_references(self.store, fields["account"], images))}
-        )
+        with reaching_redis():
+            urls = upload_references(self.store, fields["account"], images)
+        self.add(wire.ENROLMENTS, fields | {"images": json.dumps(urls)})
         return fields["job_id"]
 
     def submit(
@@ -98,7 +110,10 @@ class Client:
         return self._ask(image, {"account": canonical_account(account), **details}, job_id, urgent)
 
     def wait(self, job_id: str, timeout: float = 30) -> wire.Result:
-        """The verdict. Raises JobFailed if the job became a dead letter, and WaitTimeout if it has not ended."""
+        """The verdict. Raises JobFailed if the job became a dead letter, and WaitTimeout if it has not ended.
+
+        If this client submitted a cheque under an id that another job had, that is a dead letter too.
+        """
         return self.outcome(job_id, timeout, wire.Result)
 
     def identify(
@@ -110,7 +125,8 @@ class Client:
 
     def declare(self, batch: str, jobs: Iterable[wire.Fields]) -> int:
         """Record the jobs that a batch should hold, as their fields on the wire, for `paraph batch`."""
-        return declare(self.store, batch, jobs)
+        with reaching_redis():
+            return declare(self.store, batch, jobs)
 
     def add(self, stream: str, fields: wire.Fields) -> None:
         """Add an entry as it is, as any other producer would, but not to a Redis that is nearly full."""
@@ -122,7 +138,7 @@ class Client:
     def outcome(self, job_id: str, timeout: float, kind: type[Ending]) -> Ending:
         start = time.monotonic()
         with reaching_redis():
-            while not (ending := self._ending(job_id, standing := self.ledger.standing(job_id))):
+            while not (ending := self._ending(job_id, standing := self._submissions.standing(job_id))):
                 waited = time.monotonic() - start
                 if waited >= timeout:
                     raise WaitTimeout(f"after {timeout:g} s, job {job_id} {standing.whereabouts}; see `paraph status`")
@@ -132,7 +148,11 @@ class Client:
     def _ask(self, image: ImageSource, details: wire.Fields, job_id: str | None, urgent: bool) -> str:
         fields = {"job_id": job_id or uuid.uuid4().hex, **details}
         parse_question(fields | {"image": "unsent"})
-        self.add(wire.URGENT_JOBS if urgent else wire.JOBS, fields | {"image": upload_cheque(self.store, image)})
+        with reaching_redis():
+            fields["image"] = upload_cheque(self.store, image)
+            if job_id:
+                self._submissions.remember(fields)
+        self.add(wire.URGENT_JOBS if urgent else wire.JOBS, fields)
         return fields["job_id"]
 
     def _ending(self, job_id: str, standing: Standing) -> str | bytes | None:

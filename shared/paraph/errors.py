@@ -1,5 +1,6 @@
 """Everything that Paraph raises. An error's `cause` is the code that its dead letter carries."""
 
+import warnings
 from enum import StrEnum
 from typing import ClassVar
 
@@ -69,6 +70,10 @@ class StoreUnavailable(ParaphError):
     """Worth trying again later."""
 
 
+class ObjectUnavailable(StoreUnavailable):
+    """The store answered, but this object is damaged or refused. The store as a whole may well be sound."""
+
+
 class ServiceUnavailable(ParaphError):
     """Redis cannot be reached, or the service cannot start."""
 
@@ -118,3 +123,11 @@ class JobFailed(ParaphError):
 
     def __str__(self) -> str:
         return f"{self.message} ({self.cause}, job {self.job_id})"
+
+
+class Notice(UserWarning):
+    """The work goes on, but a person should know of this. The command line prints each."""
+
+
+def notify(message: str) -> None:
+    warnings.warn(message, Notice, stacklevel=2)

@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from paraph.classification.authority import Authority, Hand, objections
-from paraph.classification.decision import Thresholds, decide, for_chances, needed_score, thresholds_for
+from paraph.classification.authority import Authority, GoodSignature, objections
+from paraph.classification.decision import Thresholds, decide, for_chances, thresholds_for
 from paraph.methods.contract import Comparison, Method
 from paraph.settings import Settings
 from paraph.verdict import Box, Decision, Reason, SignerVerdict, Verdict
 
-ALARMS = (Reason.COPIED_SIGNATURE, Reason.SIGNER_REMOVED)  # On any signature, these hold the whole cheque.
+# A score that other people's signatures seldom reach. It is far below any that accepts, and does not move with the
+# amount, so that a poor day or a large cheque cannot free a person from what their other name may not do.
+RESEMBLES_FROM = 0.1
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Matched:
 class Judged:
     verdict: SignerVerdict
     reasons: list[Reason]
-    hand: Hand | None  # None unless it counts toward the mandate
+    good: GoodSignature | None  # None unless it counts toward the mandate
 
 
 def score(comparison: Comparison, method: Method) -> float:
@@ -48,34 +50,34 @@ def log_odds(comparison: Comparison, method: Method) -> float:
     return sum(method.score_parts(comparison).values())
 
 
-def thresholds_in(matched: Matched, method: Method, amount: int | None) -> dict[str, Thresholds]:
-    """For each signer."""
-    comparisons, authority = matched.signatures[0].comparisons if matched.signatures else {}, matched.authority
-    spare = max(1, len(matched.signatures) / authority.signatures_needed(amount))
-    chances = spare * len(set(comparisons) - authority.removed - authority.not_yet)
+def thresholds_in(matched: Matched, method: Method) -> dict[str, Thresholds]:
+    """For each signer. Those who may not sign count as chances too, so that removing one never lowers the bar."""
+    comparisons = matched.signatures[0].comparisons if matched.signatures else {}
     return {
-        name: for_chances(thresholds_for(comparison.references, method.thresholds), chances)
+        name: for_chances(thresholds_for(comparison.references, method.thresholds), len(comparisons))
         for name, comparison in comparisons.items()
     }
 
 
 def judge_cheque(matched: Matched, method: Method, amount: int | None, settings: Settings) -> Verdict:
-    """The best signature gives the score. The mandate and the history change only the decision and its reasons."""
-    repeated = [Reason.DUPLICATE_PRESENTMENT] * matched.duplicate + [Reason.TEST_ITEM] * matched.test
+    """The best signature gives the score. A doubt of any signature, the mandate or the history holds the cheque."""
+    of_the_cheque = {Reason.DUPLICATE_PRESENTMENT: matched.duplicate, Reason.TEST_ITEM: matched.test}
+    held_for = [reason for reason, holds in of_the_cheque.items() if holds]
     if not matched.signatures:
-        return Verdict(
-            Decision.REVIEW, None, (matched.problem or Reason.NO_SIGNATURE, *repeated), None, (), method.model
-        )
-    thresholds = thresholds_in(matched, method, amount)
+        reasons = (matched.problem or Reason.NO_SIGNATURE, *held_for)
+        return Verdict(Decision.REVIEW, None, reasons, None, (), method.model)
+    thresholds = thresholds_in(matched, method)
     judged = [_judge(each, matched.authority, thresholds, method, amount, settings) for each in matched.signatures]
     ranked = sorted(judged, key=lambda each: -each.verdict.score)
+    objected = objections(matched.authority, [each.good for each in ranked if each.good], amount)
+    doubts = [reason for each in ranked for reason in each.reasons] + ([matched.problem] if matched.problem else [])
+    reasons = tuple(dict.fromkeys(doubts + objected + held_for))
     best = ranked[0].verdict
-    objected = objections(matched.authority, [each.hand for each in ranked if each.hand], amount)
-    telling = ranked if Reason.MANDATE_NOT_MET in objected else ranked[:1]
-    reasons = [reason for each in ranked for reason in each.reasons if each in telling or reason in ALARMS]
-    reasons = list(dict.fromkeys(reasons + objected + repeated))
-    decision = Decision.REVIEW if matched.test or (reasons and best.decision is Decision.ACCEPT) else best.decision
-    return Verdict(decision, best.score, tuple(reasons), best.box, tuple(each.verdict for each in judged), method.model)
+    if all(each.verdict.decision is Decision.REJECT for each in judged) and not (matched.test or matched.problem):
+        decision = Decision.REJECT
+    else:
+        decision = Decision.REVIEW if reasons else Decision.ACCEPT
+    return Verdict(decision, best.score, reasons, best.box, tuple(each.verdict for each in judged), method.model)
 
 
 def _judge(
@@ -86,21 +88,21 @@ def _judge(
     amount: int | None,
     settings: Settings,
 ) -> Judged:
-    """As the one signer whom it is most like."""
+    """As the one signer whom it is most like, but under the restrictions of everyone whom it resembles."""
     scores = {name: score(comparison, method) for name, comparison in signature.comparisons.items()}
     name = max(scores, key=lambda name: (scores[name], name))
     like_forgery = signature.comparisons[name].like_forgery
     decision, doubts = decide(
         scores[name], thresholds[name], amount, settings, like_forgery=like_forgery, unclear=signature.unclear
     )
-    passes_for = frozenset(each for each in scores if scores[each] >= needed_score(thresholds[each], amount, settings))
+    resembles = frozenset(each for each in scores if scores[each] >= min(RESEMBLES_FROM, thresholds[each].accept_from))
     recognised = scores[name] >= thresholds[name].reject_below
     alarms = {
         Reason.COPIED_SIGNATURE: signature.copied and name not in authority.facsimiles,
-        Reason.SIGNER_REMOVED: recognised and bool({name, *passes_for} & authority.removed),
+        Reason.SIGNER_REMOVED: recognised and bool({name, *resembles} & authority.removed),
     }
     reasons = [*doubts, *(reason for reason, holds in alarms.items() if holds)]
     if reasons and decision is Decision.ACCEPT:
         decision = Decision.REVIEW
-    hand = Hand(name, passes_for) if set(reasons) <= {Reason.HIGH_VALUE} else None
-    return Judged(SignerVerdict(name, signature.box, scores[name], decision), reasons, hand)
+    good = GoodSignature(name, resembles) if set(reasons) <= {Reason.HIGH_VALUE} else None
+    return Judged(SignerVerdict(name, signature.box, scores[name], decision), reasons, good)

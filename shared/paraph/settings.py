@@ -4,6 +4,7 @@ import os
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
 
@@ -26,6 +27,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     model: Path = Path(__file__).parent / "models"
     strict_amount: Amount = 250_000
     high_value_amount: Amount = 1_000_000
+    time_zone: str | None = None
 
     max_in_flight: Count = 200
     stage_limit_s: Span = 15
@@ -41,6 +43,13 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def embedded_url_file(self) -> Path:
         return self.home.expanduser() / "redis.url"
+
+    @property
+    def zone(self) -> ZoneInfo | None:
+        try:
+            return ZoneInfo(self.time_zone) if self.time_zone else None
+        except (ZoneInfoNotFoundError, ValueError, OSError):
+            raise BadSetting("PARAPH_TIME_ZONE must be a name such as America/Toronto or UTC") from None
 
     def redis_address(self) -> str:
         """The configured Redis, or else the one that `paraph up` embeds."""

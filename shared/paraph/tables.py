@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.errors import BadTable
+from paraph.errors import BadTable, notify
 
 DELIMITERS = ",;\t"
 HEADER_WITHIN = 20  # Lines. A title may stand above it.
@@ -19,16 +19,21 @@ class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # by the header's name in lower case, with _ for a space. Empty cells are left out.
     problem: str | None
+    ignored: dict[str, str]  # the cells of the other columns, by their headings as written
 
 
 def read_table(path: Path, required: Collection[str], optional: Collection[str]) -> Iterator[Row]:
-    """Other columns are ignored, unless their name is so near a known one that it must be a slip."""
+    """Other columns are named and ignored, unless their name is so near a known one that it must be a slip."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             delimiter, start = _find_header(list(islice(file, HEADER_WITHIN)), required, path)
             file.seek(0)
             rows = csv.reader(islice(file, start, None), delimiter=delimiter, skipinitialspace=True, strict=True)
-            header = _checked_header(list(map(_column, next(rows))), {*required, *optional}, path)
+            headings = [each.strip() for each in next(rows)]
+            header = _checked_header(list(map(_column, headings)), {*required, *optional}, path)
+            others = {place: heading for place, heading in enumerate(headings) if not header[place]}
+            if named := [repr(heading) for heading in others.values() if heading]:
+                notify(f"{path}: these columns are ignored: {', '.join(named)}")
             for values in rows:
                 cells = {
                     name: cell.strip() for name, cell in zip(header, values, strict=False) if name and cell.strip()
@@ -36,7 +41,11 @@ def read_table(path: Path, required: Collection[str], optional: Collection[str])
                 repeats_header = bool(cells) and list(map(_column, cells.values())) == list(cells)
                 if any(map(str.strip, values)) and not repeats_header:
                     spilt = any(map(str.strip, values[len(header) :]))
-                    yield Row(start + rows.line_num, cells, _problem(cells, required, spilt))
+                    ignored = {
+                        heading or f"number {place + 1}": "".join(values[place : place + 1]).strip()
+                        for place, heading in others.items()
+                    }
+                    yield Row(start + rows.line_num, cells, _problem(cells, required, spilt), ignored)
     except OSError as error:
         raise BadTable(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:

@@ -1,15 +1,18 @@
 import datetime
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from paraph.accounts.clock import Clock
 from paraph.accounts.layout import account_prefix
 from paraph.accounts.mandate_files import parse_mandate
-from paraph.accounts.terms import Change
-from paraph.errors import JobFailed, Refused, WaitTimeout
+from paraph.errors import JobFailed, Notice, Refused, WaitTimeout
+from paraph.synthetic.samples import SampleSigner
 from tests.support.firm import MANDATE, people, signed_by
 
 MARCH = datetime.date(2127, 3, 1)
 EVE = MARCH - datetime.timedelta(1)
+LAX, STRICT = parse_mandate("limits = { holder = 1000 }"), parse_mandate("limits = { holder = 1 }")
 
 
 @pytest.fixture
@@ -67,12 +70,74 @@ def test_a_signer_is_not_accepted_before_their_first_day(service, person, refere
     ]
 
 
-def test_a_removal_holds_over_a_later_first_day_and_from_a_slow_clock(service, person, references):
+def test_a_removal_holds_over_a_later_first_day_and_from_a_slow_clock(service, person, references, monkeypatch):
     service.enrol("acme", references, first_day=MARCH)
-    slow = datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC)
-    holder = service.registry.signer("acme", "holder")
-    service.registry.record("acme", Change(at=slow, by="tester", person=holder.person, may_sign=False))
+    monkeypatch.setattr(Clock, "now", lambda _: datetime.datetime(2020, 1, 1, tzinfo=datetime.UTC))
+    service.amend("acme").set_signer("holder", may_sign=False)
     assert service.check("acme", person.genuine(), date=MARCH).reasons == ("signer_removed",)
+
+
+def test_a_first_day_is_refused_where_it_would_be_ignored(service, person, references, cli):
+    service.enrol("acme", references[:2], first_day=MARCH)
+    assert service.enrol("acme", references[:3], first_day=MARCH).references == 3
+    for details in ({"first_day": EVE}, {"first_day": MARCH, "forged": True}):
+        with pytest.raises(JobFailed, match="first day is for a new signer"):
+            service.enrol("acme", [person.genuine()], **details)
+    assert len(service.references("acme")) == 3
+    cli("accounts", "signer", "acme", "holder", "--rename", "ann", "--first-day", MARCH, status=2)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Pacific/Kiritimati", "Etc/GMT+12"])
+def test_a_mandate_is_in_force_once_it_is_set_in_any_zone(service, person, references, zone):
+    """At any hour, one of the last two zones has another date than UTC."""
+    service.new_worker(time_zone=zone)
+    service.enrol("acme", references)
+    service.amend("acme", service.registry.clock.today()).set_mandate(LAX)
+    assert service.check("acme", person.genuine(), 500).decision == "accept"
+    service.amend("acme").set_mandate(STRICT)
+    assert service.check("acme", person.genuine(), 500).reasons == ("mandate_not_met",)
+
+
+def test_a_mandate_set_again_overrides_a_dated_one_that_has_taken_its_place(service, person, references, monkeypatch):
+    service.enrol("acme", references)
+    service.amend("acme", MARCH).set_mandate(LAX)
+    with pytest.warns(Notice, match="takes this one's place from 2127-03-01"):
+        service.amend("acme").set_mandate(STRICT)
+    monkeypatch.setattr(Clock, "now", lambda _: datetime.datetime(2127, 3, 5, tzinfo=datetime.UTC))
+    assert service.check("acme", person.genuine(), 500, date="2127-03-05").decision == "accept"
+    service.amend("acme").set_mandate(STRICT)
+    assert service.check("acme", person.genuine(), 500, date="2127-03-05").reasons == ("mandate_not_met",)
+
+
+def test_one_person_under_two_names_is_warned_of_and_keeps_the_lower_limit(service, person, references):
+    service.enrol("acme", references)
+    with pytest.warns(Notice, match="cy signs like holder"):
+        service.enrol("acme", [person.genuine() for _ in range(2)], signer="cy")
+    with pytest.warns(Notice, match="differ only in case"):
+        assert len(service.enrol("acme", [SampleSigner(3).genuine()], signer="Cy").warnings) == 1
+    service.amend("acme").set_mandate(parse_mandate("limits = { cy = 100 }"))
+    assert all("mandate_not_met" in service.check("acme", person.genuine(), 101).reasons for _ in range(8))
+    assert service.check("acme", person.genuine(), 100).decision == "accept"
+
+
+@pytest.mark.usefixtures("firm")
+def test_changes_made_at_once_are_all_kept(service):
+    changes = [{"name": name, mark: mark == "facsimile"} for name in people() for mark in ("may_sign", "facsimile")]
+    with ThreadPoolExecutor(len(changes)) as pool:
+        list(pool.map(lambda change: service.amend("firm").set_signer(**change), changes))
+    assert [(each.may_sign, each.facsimile) for each in service.registry.signers("firm").values()] == [
+        (False, True)
+    ] * 3
+
+
+@pytest.mark.usefixtures("firm")
+def test_a_mandate_that_was_cut_short_shows_in_the_words_printed_back(cli, tmp_path):
+    (tmp_path / "cut.toml").write_text("refer_above = 5_000_000\n")
+    (tmp_path / "terms.csv").write_text("account,mandate\nfirm,cut.toml\n")
+    words = ["Any amount: any one signer.", "A clerk sees every cheque above 50,000.00."]
+    assert cli("accounts", "mandate", "firm", "cut.toml").stdout.splitlines()[-2:] == words
+    assert cli("accounts", "mandate", "firm", "cut.toml", "--json").records[0]["in_words"] == words
+    assert " ".join(words) in cli("accounts", "load", "terms.csv").stderr
 
 
 def test_a_mandate_that_cannot_be_read_is_an_outage(service, firm):

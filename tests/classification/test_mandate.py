@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.accounts.mandate_files import check_signers, parse_mandate, read_mandate
-from paraph.classification.authority import Authority, Hand, objections
+from paraph.accounts.mandate_words import in_words
+from paraph.classification.authority import Authority, GoodSignature, objections
 from paraph.errors import BadMandate
 
 TODAY = datetime.date(2027, 1, 4)
@@ -33,7 +34,7 @@ last_day = 2027-02-28
 
 
 def reasons(text, hands, amount, date=TODAY, **standing):
-    hands = [Hand(each) if isinstance(each, str) else each for each in hands]
+    hands = [GoodSignature(each) if isinstance(each, str) else each for each in hands]
     return objections(Authority(date, parse_mandate(text), **standing), hands, amount)
 
 
@@ -72,7 +73,29 @@ def test_a_mandate_can_refer_to_a_clerk():
 
 
 def test_one_hand_under_two_names_is_one_signer():
-    assert reasons(FIRM, [Hand("ann", frozenset({"bob"})), "bob"], 5000) == ["mandate_not_met"]
+    assert reasons(FIRM, [GoodSignature("ann", frozenset({"bob"})), "bob"], 5000) == ["mandate_not_met"]
+
+
+def test_a_signature_has_the_lowest_limit_of_everyone_whom_it_resembles():
+    both = GoodSignature("ann", frozenset({"cy"}))
+    assert [reasons(FIRM, [both], amount) for amount in (500, 501)] == [[], ["mandate_not_met"]]
+
+
+def test_a_missing_amount_is_past_the_ceiling_of_the_only_rule():
+    only = '[[rule]]\nup_to = 1000\nsigned_by = ["anyone"]'
+    assert [reasons(only, ["ann"], amount) for amount in (1000, 1001, None)] == [[], *[["mandate_not_met"]] * 2]
+
+
+def test_a_mandate_reads_back_in_plain_words():
+    assert in_words(parse_mandate(FIRM)) == [
+        "Up to 10.00: any one signer.",
+        "Up to 500.00: one of directors (ann, bob) and one of finance (bob, cy).",
+        "Any amount: two of directors (ann, bob).",
+        "Any amount, from 2027-02-01, until 2027-02-28: dee.",
+        "The signature of cy does not count above 5.00.",
+        "A clerk sees every cheque above 900.00.",
+    ]
+    assert in_words(parse_mandate(FIRM.splitlines()[1]))[0] == "Any amount: any one signer."
 
 
 def test_an_unnamed_signer_satisfies_only_a_mandate_that_names_nobody():

@@ -5,11 +5,14 @@ from msgspec.structs import replace
 from redis import OutOfMemoryError
 from structlog.testing import capture_logs
 
-from paraph.errors import Cause, JobFailed, NotFound, StoreUnavailable
+from paraph.client import Client
+from paraph.errors import Cause, JobFailed, NotFound, StoreUnavailable, WaitTimeout
+from paraph.jobs.ledger import Ledger
 from paraph.jobs.wire import Stage
 from paraph.stages.questions import QuestionStages
 from paraph.synthetic.samples import SampleSigner
 from tests.support.images import BLANK
+from tests.support.stepper import Stepper
 
 
 @pytest.fixture(autouse=True)
@@ -68,9 +71,12 @@ def test_one_blank_reference_refuses_the_whole_enrolment(service, person):
     assert len(service.references("acme")) == 5
 
 
-def test_a_reference_found_to_be_forged_stops_vouching(service, references):
-    assert service.enrol("acme", references[:1], forged=True).references == 4
-    assert service.wait(service.submit("acme", references[0])).decision != "accept"
+def test_references_found_to_be_forged_stop_vouching(service):
+    forger = SampleSigner(93)
+    service.enrol("other", [SampleSigner(2).genuine(), *(planted := [forger.genuine() for _ in range(5)])])
+    assert service.check("other", forger.genuine()).score > 0.5
+    assert service.enrol("other", planted, forged=True).references == 1
+    assert service.check("other", forger.genuine()).decision == "reject"
 
 
 def test_deleting_an_account_leaves_nothing_of_it(service, person):
@@ -82,11 +88,50 @@ def test_deleting_an_account_leaves_nothing_of_it(service, person):
     assert list(service.store.keys("_paraph/")) == []
 
 
-def test_a_record_from_a_newer_release_is_an_outage_and_not_an_unknown_account(service):
-    key = service.references("acme")[0]
-    service.registry.add("acme", {key: replace(service.registry.read(key), version=99)})
-    with pytest.raises(StoreUnavailable, match="newer"):
-        service.registry.read(key)
+def test_a_record_from_a_newer_release_is_an_outage_and_not_an_unknown_account(service, person):
+    (change,) = service.registry.changes("acme")
+    service.registry.put("acme", replace(change, version=99))
+    with capture_logs() as logs:
+        service.run(job_id := service.submit("acme", person.genuine()))
+    assert (service.ledger.standing(job_id).state, "newer" in logs[-1]["detail"]) == ("waiting", True)
+    service.registry.put("acme", change)
+    service.end_pause(job_id)
+    assert service.wait(job_id).decision == "accept"
+
+
+def test_jobs_that_wait_for_one_damaged_record_leave_room_for_other_accounts(service, person):
+    service.registry.put("acme", replace(service.registry.changes("acme")[0], version=99))
+    ledger = Ledger(service.redis, replace(service.settings, max_in_flight=2))
+    for _ in range(2):
+        service.run(service.submit("acme", person.genuine()))
+    assert (ledger.in_flight(), ledger.room()) == (2, 2)
+
+
+@pytest.mark.parametrize("first_has_ended", [True, False])
+def test_a_cheque_under_a_used_id_never_gets_the_first_cheques_verdict(service, person, first_has_ended):
+    own, strangers = person.genuine(), SampleSigner(2).genuine()
+    service.submit("acme", own, job_id="used")
+    if first_has_ended:
+        service.run("used")
+    other = Stepper(service.settings)
+    for client in (other, service):
+        with pytest.raises(JobFailed) as caught:
+            client.check("acme", strangers, job_id="used")
+        assert caught.value.cause == Cause.JOB_ID_CONFLICT
+    assert service.check("acme", own, job_id="used").decision == "accept"
+
+
+def test_a_used_id_has_no_verdict_until_it_is_admitted_and_is_never_forgotten(service, person, monkeypatch):
+    monkeypatch.setattr("paraph.jobs.submissions.TIDY_AT", 2)
+    service.check("acme", person.genuine(), job_id="used")
+    (client := Client(service.settings)).submit("acme", BLANK, job_id="used")
+    with pytest.raises(WaitTimeout):
+        client.wait("used", timeout=0)
+    for number in range(8):
+        service.run(client.submit("acme", BLANK, job_id=f"later-{number}"))
+    with pytest.raises(JobFailed, match="job_id_conflict"):
+        client.wait("used")
+    assert client.wait("later-0").reasons == ("no_signature",)
 
 
 @pytest.mark.parametrize("error", [StoreUnavailable("down"), OutOfMemoryError(), ValueError("account 12345678")])

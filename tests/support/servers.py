@@ -4,8 +4,10 @@ import os
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import boto3
 
@@ -59,6 +61,25 @@ def serving(command, port, environment=None):
 def moto_server():
     port = free_port()
     return serving([sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", str(port)], port)
+
+
+@contextmanager
+def refusing_s3(prefix, status, code):
+    """An empty store that gives this error for every path under the prefix."""
+
+    class Refusal(BaseHTTPRequestHandler):
+        def do_GET(self):
+            refused = self.path.startswith(prefix)
+            self.send_response(status if refused else 404)
+            self.end_headers()
+            self.wfile.write(f"<Error><Code>{code if refused else 'NoSuchKey'}</Code></Error>".encode())
+
+    with HTTPServer(("127.0.0.1", 0), Refusal) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 def seaweed_server(folder):

@@ -11,10 +11,13 @@ from pathlib import Path
 import pytest
 
 from paraph.jobs.wire import RESULTS
+from paraph_workers.processes import stop_all
 from tests.support.docs import examples
 from tests.support.firm import people, signed_by
 from tests.support.images import BLANK
 from tests.support.letters import ROUTING, Item, encoded, letter
+
+PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
 @pytest.fixture
@@ -24,9 +27,7 @@ def run(service, tmp_path):
 
     def example(code, shell=False, **variables):
         command = ["sh", "-ec", code] if shell else [sys.executable, "-c", code]
-        environment = (
-            os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"} | variables
-        )
+        environment = os.environ | {"PATH": PATH} | variables
         done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=200)
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -73,4 +74,13 @@ def test_the_first_week(service, run, dataset, tmp_path):
     run(work + retry, shell=True, JOB=large["job_id"])
     assert service.client.wait(unknown["job_id"]).generation == 2
     assert (tmp_path / "why.png").exists()
-    assert tuple(matcher.split()[1:]) in service.runner.children
+
+    stop_all([service.runner.children["worker", "--queues", "match"]], grace_s=20)
+    added = subprocess.Popen(
+        ["sh", "-ec", f"exec {matcher}"], env=os.environ | {"PATH": PATH}, stdout=subprocess.DEVNULL
+    )
+    try:
+        assert service.client.wait(service.client.submit(service.account, service.person.genuine()), 60).score > 0.5
+    finally:
+        stop_all([added], grace_s=20)
+        service.runner.restart_fallen()

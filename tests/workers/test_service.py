@@ -6,7 +6,6 @@ import time
 import pytest
 
 import paraph
-from paraph.accounts.registry import Registry
 from paraph.jobs.connection import read_stream
 from paraph.jobs.ledger import COUNTS
 from paraph.jobs.wire import DEAD, JOBS, RESULTS
@@ -47,7 +46,7 @@ def test_a_plain_producer_gets_the_verdict_that_the_library_gives(service):
         "account": service.account,
         "job": fields,
         "mandate_version": None,
-        "signers_version": Registry(service.client.store, service.redis).changes(service.account)[0].change_id,
+        "signers_version": service.client.registry.changes(service.account)[0].change_id,
         "version": 1,
     }
 

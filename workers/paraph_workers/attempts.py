@@ -6,7 +6,7 @@ import structlog
 from redis import RedisError
 
 from paraph.accounts.directory import StillLoading
-from paraph.errors import BadInput, Cause, StoreUnavailable
+from paraph.errors import BadInput, Cause, ObjectUnavailable, StoreUnavailable
 from paraph.jobs.ledger import Claim, Ledger, Wake
 from paraph.jobs.wire import ENROLMENTS, Stage
 from paraph.stages.enrolments import EnrolmentStages
@@ -29,7 +29,9 @@ def attempt(job_id: str, stage: Stage, ledger: Ledger, workshop: Workshop) -> Wa
             ledger.refuse(claim, error)
             log.warning("dead_letter", cause=error.cause.value)
         except StoreUnavailable as error:
-            ledger.postpone(claim, stage, Cause.STORE_UNAVAILABLE, str(error))
+            ledger.postpone(
+                claim, stage, Cause.STORE_UNAVAILABLE, str(error), aside=isinstance(error, ObjectUnavailable)
+            )
             log.warning("store_unavailable", detail=str(error))
         except RedisError as error:
             ledger.postpone(claim, stage, Cause.STORE_UNAVAILABLE, "Redis was full or out of reach")

@@ -33,7 +33,7 @@ class Intake:
             self._beaten = time.monotonic()
             self._archiver_behind = max(ledger.redis.xlen(OUTBOX), ledger.redis.scard(UNSAVED)) > MAX_UNARCHIVED
         # A backlog waits cheaply in its stream. Urgent jobs are exempt from the bound.
-        room = 0 if self._archiver_behind else min(BATCH, ledger.settings.max_in_flight - ledger.in_flight())
+        room = 0 if self._archiver_behind else min(BATCH, ledger.room())
         streams = (URGENT_JOBS, ENROLMENTS, JOBS) if room > 0 else (URGENT_JOBS,)
         # Admitting an entry deletes it in the same step, so the start of a stream is always what comes next.
         most, block_ms = (room, IDLE_BLOCK_MS) if room > 0 else (BATCH, FULL_BLOCK_MS)

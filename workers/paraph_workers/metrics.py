@@ -1,4 +1,4 @@
-"""Metrics for Prometheus. All are read from Redis, so one endpoint speaks for every worker."""
+"""Metrics for Prometheus. The counts are kept in Redis, so one endpoint speaks for every worker."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -16,6 +16,7 @@ from paraph.jobs.memory import memory_use
 from paraph.jobs.status import STAGES, ailments, queues
 from paraph.jobs.wire import Enrolled, Identified
 from paraph.settings import Settings
+from paraph.storage.store import open_own_store
 from paraph.verdict import Decision
 
 BUCKETS_MS = [2**power for power in range(1, 16)]  # As ledger.lua counts them.
@@ -23,7 +24,7 @@ BUCKETS_MS = [2**power for power in range(1, 16)]  # As ledger.lua counts them.
 
 class ServiceMetrics(Collector):
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+        self._ledger, self._store = ledger, open_own_store(ledger.settings, ledger.redis)
 
     def collect(self) -> Iterator[Metric]:
         try:
@@ -43,7 +44,8 @@ class ServiceMetrics(Collector):
         yield from (depth, age)
         yield GaugeMetricFamily("paraph_redis_memory_used_bytes", "Memory that Redis uses.", used)
         yield GaugeMetricFamily("paraph_redis_memory_limit_bytes", "Its maxmemory, or else the machine's.", limit)
-        yield GaugeMetricFamily("paraph_healthy", "Whether `paraph health` passes.", not ailments(self._ledger))
+        healthy = not ailments(self._ledger, self._store)
+        yield GaugeMetricFamily("paraph_healthy", "Whether `paraph health` passes.", healthy)
 
     def _counts(self) -> Iterator[Metric]:
         stored = cast(dict[bytes, bytes], self._ledger.redis.hgetall(COUNTS))

@@ -11,7 +11,7 @@ from paraph.evidence.archiver import Archiver
 from paraph.jobs.connection import connect, reaching_redis
 from paraph.jobs.ledger import Ledger
 from paraph.settings import Settings
-from paraph.storage.store import open_store
+from paraph.storage.store import open_own_store
 from paraph_workers.broker import Broker
 from paraph_workers.loop import run_loop, stop_on_signals
 
@@ -24,7 +24,7 @@ log = structlog.get_logger()
 class Sweeper:
     def __init__(self, settings: Settings) -> None:
         self._ledger, self._broker = Ledger(connect(settings), settings), Broker(settings)
-        self._archiver = Archiver(open_store(settings.store_address()), self._ledger)
+        self._archiver = Archiver(open_own_store(settings, self._ledger.redis), self._ledger)
 
     def run(self) -> None:
         stopping = stop_on_signals()

@@ -1,6 +1,7 @@
 """Changes to an account's signers and mandate, each checked before it is recorded."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -8,9 +9,9 @@ import msgspec
 from paraph.accounts.mandate_files import check_signers
 from paraph.accounts.names import checked_name
 from paraph.accounts.registry import Registry
-from paraph.accounts.terms import Change
+from paraph.accounts.terms import Change, mandate_on
 from paraph.classification.mandate import Mandate
-from paraph.errors import Refused, UnknownAccount
+from paraph.errors import Refused, UnknownAccount, notify
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,11 @@ class Amender:
         if not (signers := self.registry.signers(self.account)):
             raise UnknownAccount("the account has no signers; enrol them first")
         check_signers(mandate, [name for name, signer in signers.items() if not signer.unnamed])
-        return self._record(Change(by=self.by, mandate=mandate))
+        change, clock = self._record(Change(by=self.by, mandate=mandate)), self.registry.clock
+        final = mandate_on(self.registry.changes(self.account), datetime.date.max, clock.zone)
+        if final and final.mandate != mandate:
+            notify(f"a mandate that was set earlier takes this one's place from {final.first_day}")
+        return change
 
     def set_signer(self, name: str, *, may_sign: bool | None = None, facsimile: bool | None = None) -> Change:
         person = self.registry.signer(self.account, name).person
@@ -53,6 +58,12 @@ class Amender:
         """Loading the same file again adds no version."""
         change = msgspec.structs.replace(change, first_day=self.first_day)
         earlier = [each for each in self.registry.changes(self.account) if each.person == change.person]
-        if earlier and change == msgspec.structs.replace(earlier[-1], at=change.at, nonce=change.nonce, by=change.by):
-            return earlier[-1]
-        return self.registry.record(self.account, change)
+        return earlier[-1] if earlier and _repeats(change, earlier) else self.registry.record(self.account, change)
+
+
+def _repeats(change: Change, earlier: Sequence[Change]) -> bool:
+    *before, last = earlier
+    # A mandate that was made before the last one, but dated after it, may have taken its place since. The date is
+    # UTC's, which in any zone is early enough.
+    overtaken = any(each.mandate and each.first_day and each.first_day >= last.at.date() for each in before)
+    return not overtaken and change == msgspec.structs.replace(last, at=change.at, nonce=change.nonce, by=change.by)

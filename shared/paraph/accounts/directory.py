@@ -1,6 +1,5 @@
 """The whole bank as a gallery, kept up to date in a matcher from the list of changed accounts."""
 
-import datetime
 import secrets
 import time
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from paraph.accounts.layout import GALLERIES, NAMES
 from paraph.accounts.profiles import Profiles, stored_signature
 from paraph.accounts.registry import Name, Registry
 from paraph.accounts.revisions import CHANGED
-from paraph.accounts.terms import authority_on
+from paraph.accounts.terms import signers_on
 from paraph.errors import UnknownAccount
 from paraph.identifying.contract import Identifier, Summary
 from paraph.identifying.gallery import Searcher, Who, check_size
@@ -69,8 +68,8 @@ class Directory:
             bundle = self._profiles.current(account)
         except UnknownAccount:
             return {}
-        removed = authority_on(bundle.changes, datetime.date.today()).removed
-        return {name: profile for name, profile in bundle.profiles.items() if name not in removed}
+        signers = signers_on(bundle.changes, self._registry.clock.today())
+        return {name: profile for name, profile in bundle.profiles.items() if signers[name].may_sign is not False}
 
     def _catch_up(self) -> None:
         deadline = time.monotonic() + self._budget_s

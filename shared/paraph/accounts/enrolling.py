@@ -2,7 +2,7 @@
 
 import datetime
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from paraph.accounts import vetting
@@ -14,9 +14,13 @@ from paraph.accounts.terms import Change
 from paraph.errors import UnknownAccount, UnusableReference
 from paraph.features.template import Template
 from paraph.limits import MAX_REFERENCES, check_reference_count
-from paraph.methods.contract import Method
+from paraph.methods.contract import Method, Profile
 
 REMOVED = "the signer has been removed; restore them with `paraph accounts signer`, or use another name"
+FIRST_DAY_IGNORED = (
+    "a first day is for a new signer, and these references would count at once; enrol them on that day without one, "
+    "or under a new signer's name"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,7 @@ class Receipt:
     in_use: list[Specimen] = field(default_factory=list)
     held: list[tuple[Specimen, str]] = field(default_factory=list)
     refused: list[tuple[Specimen, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 class Enroller:
@@ -54,8 +59,7 @@ class Enroller:
 
     def add(self, name: str, specimens: Sequence[Specimen], forged: bool = False, unnamed: bool = False) -> None:
         signer = self._signers.get(name)
-        if signer and signer.may_sign is False:
-            raise UnusableReference(REMOVED)
+        self._check_open(name, forged)
         labels = {key.reference_id: key.forged for key in (self._registry.references(signer.person) if signer else ())}
         labels |= {each.reference_id: forged for each in specimens}
         check_reference_count(len(labels) - sum(labels.values()), sum(labels.values()))
@@ -71,8 +75,7 @@ class Enroller:
         self.receipt.in_use += specimens
 
     def vet(self, name: str, specimens: Sequence[Specimen]) -> None:
-        if name in self._signers and self._signers[name].may_sign is False:
-            raise UnusableReference(REMOVED)
+        self._check_open(name)
         if new := self._not_yet_known(specimens, name):
             good = vetting.trusted([each.template for each in new], self._known().get(name, []), self._method)
             self._hold(name, [each for at, each in enumerate(new) if at not in good], "unlike the signer's others")
@@ -108,7 +111,28 @@ class Enroller:
             profiles = self._profiles.refresh(self._account, self._prepared).profiles
         except UnknownAccount:
             return 0
+        self.receipt.warnings += _twins(name, profiles, self._method) if name else self._second_hands(profiles)
         return sum(len(profile.references) for signer, profile in profiles.items() if name in (None, signer))
+
+    def _check_open(self, name: str, forged: bool = False) -> None:
+        if not (signer := self._signers.get(name)):
+            return
+        if signer.may_sign is False:
+            raise UnusableReference(REMOVED)
+        if self._first_day:
+            # The day that the signer began with is not ignored, and an enrolment that is run again gives it again.
+            changes = self._registry.changes(self._account)
+            began = {each.first_day for each in changes if each.person == signer.person and each.may_sign}
+            if forged or began != {self._first_day}:
+                raise UnusableReference(FIRST_DAY_IGNORED)
+
+    def _second_hands(self, profiles: Mapping[str, Profile]) -> list[str]:
+        """Whoever had two cheques paid looks like a signer, a thief too."""
+        unnamed = [name for name, signer in self._registry.signers(self._account).items() if signer.unnamed]
+        if len(profiles) < 2 or not unnamed:
+            return []
+        hands = ", ".join(f"{name} ({len(profile.references)})" for name, profile in profiles.items())
+        return [f"its paid cheques show a second hand; check that each of these may sign: {hands}"]
 
     def _known(self) -> dict[str, list[Template]]:
         try:
@@ -133,7 +157,23 @@ class Enroller:
             self.add(name, specimens[:room], unnamed=unnamed)
 
     def _hold(self, name: str, specimens: Sequence[Specimen], why: str) -> None:
+        if self._first_day:
+            self.receipt.refused += [(each, f"{why}, and a held reference keeps no first day") for each in specimens]
+            return
         unnamed = self._signers[name].unnamed if name in self._signers else name.startswith("unnamed-")
         for each in specimens:
             hold(self._registry.store, Held(self._account, name, unnamed, each.reference_id, why, each.reference))
             self.receipt.held.append((each, why))
+
+
+def _twins(name: str, profiles: Mapping[str, Profile], method: Method) -> list[str]:
+    """Warnings of other signers who may be the same person."""
+    if name not in profiles:
+        return []
+    own, warnings = profiles[name].distinct_references[: vetting.ANCHORS], []
+    for other in sorted(profiles.keys() - {name}):
+        if other.casefold() == name.casefold():
+            warnings.append(f"the account has both {name} and {other}, which differ only in case, as two signers")
+        if vetting.likeness(own, profiles[other].distinct_references, method).mean() >= vetting.LOOKS_ALIKE:
+            warnings.append(f"{name} signs like {other}, so the limits and removal of either hold for both")
+    return warnings

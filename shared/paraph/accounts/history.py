@@ -106,6 +106,13 @@ class History:
     def forget(self, account: str) -> None:
         self._redis.delete(*_keys(account_id(account))[:2])
 
+    def copy(self, source: str, target: str) -> None:
+        """Add one account's stored history to another's. No other process may be saving at the time."""
+        first, second = self._read(account_id(source)), self._read(account_id(target))
+        both = self._merged(Stored(first.presentments + second.presentments, first.recent), second.recent, 0)
+        write_record(self._store, _key(account_id(target)), both)
+        self._redis.delete(_keys(account_id(target))[1])
+
     def _save(
         self, identity: str, unsaved: dict[bytes, Any], still_alone: Callable[[], bool]
     ) -> StoreUnavailable | None:

@@ -1,6 +1,5 @@
 """An account, ready to match: cached in the worker, then one read away, and rebuilt when stale."""
 
-import datetime
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -95,7 +94,7 @@ class Profiles:
         known = {key: each for member in stale.members.values() for key, each in member.prepared().items()} | dict(new)
         unchanged = {tuple(member.keys): member for member in stale.members.values()}
         changes, members = self._registry.changes(account), {}
-        for name, signer in signers_on(changes, datetime.date.today()).items():
+        for name, signer in signers_on(changes, self._registry.clock.today()).items():
             keys = self._registry.references(signer.person)
             if not all(key.forged for key in keys):
                 members[name] = unchanged.get(tuple(keys)) or self._member(keys, known)

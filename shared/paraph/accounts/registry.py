@@ -3,10 +3,12 @@
 import datetime
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from zoneinfo import ZoneInfo
 
 import msgspec
 from redis import Redis
 
+from paraph.accounts.clock import Clock
 from paraph.accounts.layout import GALLERIES, HELD, NAMES, ReferenceKey, account_id, account_prefix, person_prefix
 from paraph.accounts.revisions import Revisions
 from paraph.accounts.terms import Change, Signer, signers_on
@@ -32,8 +34,9 @@ class Reference(Record, frozen=True):
 class Registry:
     """Accounts are in their canonical spelling here. A change holds on every worker by the time it returns."""
 
-    def __init__(self, store: Store, redis: Redis) -> None:
+    def __init__(self, store: Store, redis: Redis, zone: ZoneInfo | None) -> None:
         self.store = store
+        self.clock = Clock(redis, zone)
         self.revisions = Revisions(redis)
 
     def accounts(self) -> Iterator[str]:
@@ -60,7 +63,7 @@ class Registry:
         return [read_record(self.store, key, Change) for key in keys]
 
     def signers(self, account: str) -> dict[str, Signer]:
-        return signers_on(self.changes(account), datetime.date.today())
+        return signers_on(self.changes(account), self.clock.today())
 
     def signer(self, account: str, name: str) -> Signer:
         if (signer := self.signers(account).get(name)) is None:
@@ -75,16 +78,19 @@ class Registry:
         return read_record(self.store, key.key, Reference)
 
     def record(self, account: str, change: Change) -> Change:
-        # A removal must come after what it removes, even from a host whose clock is slow.
-        latest = max((each.at for each in self.changes(account)), default=None)
-        if latest and change.at <= latest:
-            change = msgspec.structs.replace(change, at=latest + datetime.timedelta(microseconds=1))
+        # A removal must come after what it removes, even if the clock has been set back.
+        after = (each.at + datetime.timedelta(microseconds=1) for each in self.changes(account))
+        change = msgspec.structs.replace(change, at=max([self.clock.now(), *after]))
+        self.put(account, change)
+        return change
+
+    def put(self, account: str, change: Change) -> None:
+        """Store a change with the time that it has."""
         with self._changing([account_id(account)]):
             self.declare(account)
             if change.person and change.name:
                 self.store.put(_link(change.person, account), b"")
             write_record(self.store, f"{account_prefix(account)}changes/{change.change_id}", change)
-        return change
 
     def add_signer(
         self, account: str, name: str, by: str, *, unnamed: bool = False, first_day: datetime.date | None = None

@@ -59,9 +59,9 @@ def signers_on(changes: Sequence[Change], date: datetime.date) -> dict[str, Sign
     return {signer.name: signer for signer in sorted(signers.values(), key=lambda signer: signer.name)}
 
 
-def authority_on(changes: Sequence[Change], date: datetime.date) -> Authority:
+def authority_on(changes: Sequence[Change], date: datetime.date, zone: datetime.tzinfo | None) -> Authority:
     signers, in_force = signers_on(changes, date).values(), [each for each in changes if each.holds_on(date)]
-    mandate = max((change for change in in_force if change.mandate), key=_took_effect, default=None)
+    mandate = mandate_on(changes, date, zone)
     return Authority(
         date,
         mandate.mandate if mandate else None,
@@ -75,9 +75,14 @@ def authority_on(changes: Sequence[Change], date: datetime.date) -> Authority:
     )
 
 
-def _took_effect(change: Change) -> tuple[datetime.date, str]:
-    """A mandate that is backdated still overrides all that were made before it."""
-    return max(change.first_day or change.at.date(), change.at.date()), change.change_id
+def mandate_on(changes: Sequence[Change], date: datetime.date, zone: datetime.tzinfo | None) -> Change | None:
+    """The last to take effect. One that is backdated takes effect when it is made, so it overrides all before it."""
+
+    def took_effect(change: Change) -> tuple[datetime.date, str]:
+        made = change.at.astimezone(zone).date()
+        return max(change.first_day or made, made), change.change_id
+
+    return max((each for each in changes if each.mandate and each.holds_on(date)), key=took_effect, default=None)
 
 
 def _given(change: Change, *fields: str) -> dict[str, Any]:

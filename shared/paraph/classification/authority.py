@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from paraph.classification.mandate import Mandate
 from paraph.verdict import Reason
@@ -22,37 +22,41 @@ class Authority:
     mandate_version: str | None = None
     signers_version: str | None = None
 
-    def signatures_needed(self, amount: int | None) -> int:
-        rules = self.mandate.rules_for(amount, self.date) if self.mandate else ()
-        return min((len(rule.signed_by) for rule in rules), default=1)
-
 
 @dataclass(frozen=True)
-class Hand:
-    """An accepted signature."""
+class GoodSignature:
+    """One that would be accepted alone."""
 
     signer: str  # whom it is most like
-    passes_for: frozenset[str] = field(default_factory=frozenset)  # everyone as whom it would have been accepted
+    resembles: frozenset[str] = frozenset()  # The bank may have enrolled one person under several names.
+
+    @property
+    def possible_signers(self) -> frozenset[str]:
+        return self.resembles | {self.signer}
 
 
-def distinct_people(hands: Sequence[Hand]) -> list[str]:
-    """One person twice is one signer, even where the bank has enrolled them under two names."""
-    counted: list[Hand] = []
-    for hand in hands:
-        if not any({hand.signer, *hand.passes_for} & {other.signer, *other.passes_for} for other in counted):
-            counted.append(hand)
-    return [hand.signer for hand in counted]
+def by_different_people(signatures: Sequence[GoodSignature]) -> list[GoodSignature]:
+    """Without those that may be by the same person as an earlier one."""
+    return [
+        each
+        for place, each in enumerate(signatures)
+        if not any(each.possible_signers & earlier.possible_signers for earlier in signatures[:place])
+    ]
 
 
-def objections(authority: Authority, hands: Sequence[Hand], amount: int | None) -> list[Reason]:
-    people, mandate = [name for name in distinct_people(hands) if name not in authority.not_yet], authority.mandate
+def objections(authority: Authority, signatures: Sequence[GoodSignature], amount: int | None) -> list[Reason]:
+    mandate = authority.mandate
+    valid = [each for each in by_different_people(signatures) if each.signer not in authority.not_yet]
     if mandate is None:
-        doubts = {Reason.MANDATE_NOT_MET: bool(hands) and not people, Reason.MANDATE_NEEDED: authority.needs_mandate}
-    else:
-        # An unnamed signer may be the very person whom the mandate limits.
-        counted = [name for name in people if not (mandate.named_signers and name in authority.unnamed)]
-        doubts = {
-            Reason.MANDATE_NOT_MET: not mandate.is_met(counted, amount, authority.date),
-            Reason.MANDATE_REFERS: mandate.refers(amount),
-        }
+        doubts = {Reason.MANDATE_NOT_MET: signatures and not valid, Reason.MANDATE_NEEDED: authority.needs_mandate}
+        return [reason for reason, holds in doubts.items() if holds]
+    within_limits = [
+        each.signer for each in valid if all(mandate.is_within_limit(name, amount) for name in each.possible_signers)
+    ]
+    # An unnamed signer may be the very person whom the mandate limits.
+    counted = [name for name in within_limits if not (mandate.named_signers and name in authority.unnamed)]
+    doubts = {
+        Reason.MANDATE_NOT_MET: not mandate.is_met(counted, amount, authority.date),
+        Reason.MANDATE_REFERS: mandate.refers(amount),
+    }
     return [reason for reason, holds in doubts.items() if holds]

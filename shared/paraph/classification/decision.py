@@ -22,7 +22,7 @@ def thresholds_for(references: int, table: Sequence[Thresholds]) -> Thresholds:
 
 
 def for_chances(thresholds: Thresholds, chances: float) -> Thresholds:
-    """Each signer and each spare signature is another chance for a forger, so the odds must be that much better."""
+    """Each signer is another chance for a forger, so the odds must be that much better."""
     if chances <= 1:
         return thresholds
 

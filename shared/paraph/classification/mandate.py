@@ -34,13 +34,14 @@ class Mandate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return places.union(self.limits, *self.groups.values())
 
     def rules_for(self, amount: int | None, date: datetime.date) -> list[Rule]:
-        """Any one of these will do. With no amount, they are the ones for the largest cheques."""
-        current = [rule for rule in self.rules if rule.holds_on(date)]
-        needed = max(map(_ceiling, current), default=0) if amount is None else amount
-        return [rule for rule in current if _ceiling(rule) >= needed]
+        """Any one of these will do. A missing amount may be any amount, so it is past every limit."""
+        return [rule for rule in self.rules if rule.holds_on(date) and not _exceeds(amount, rule.up_to)]
+
+    def is_within_limit(self, signer: str, amount: int | None) -> bool:
+        return not _exceeds(amount, self.limits.get(signer))
 
     def is_met(self, signers: Collection[str], amount: int | None, date: datetime.date) -> bool:
-        within = [name for name in signers if name not in self.limits or not _exceeds(amount, self.limits[name])]
+        within = [name for name in signers if self.is_within_limit(name, amount)]
         return any(
             all(self._fills(name, place) for name, place in zip(order, rule.signed_by, strict=True))
             for rule in self.rules_for(amount, date)
@@ -48,15 +49,11 @@ class Mandate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         )
 
     def refers(self, amount: int | None) -> bool:
-        return self.always_refer or (self.refer_above is not None and _exceeds(amount, self.refer_above))
+        return self.always_refer or _exceeds(amount, self.refer_above)
 
     def _fills(self, name: str, place: str) -> bool:
         return place == ANYONE or name in self.groups.get(place, [place])
 
 
-def _ceiling(rule: Rule) -> float:
-    return float("inf") if rule.up_to is None else rule.up_to
-
-
-def _exceeds(amount: int | None, limit: int) -> bool:
-    return amount is None or amount > limit
+def _exceeds(amount: int | None, limit: int | None) -> bool:
+    return limit is not None and (amount is None or amount > limit)

@@ -32,7 +32,7 @@ class Lesson:
 def resolve(
     client: Client, job_id: str, genuine: bool, by: str, note: str = "", lesson: Lesson | None = None
 ) -> Ruling:
-    by, registry = checked_name(by, "--by"), Registry(client.store, client.ledger.redis)
+    by, registry = checked_name(by, "--by"), client.registry
     ending = _ending(client, job_id)
     answered = ending.kind == wire.Result.KIND
     accounts = accounts_named({"account": ending.read(wire.Result).account} if answered else ending.job)

@@ -13,6 +13,7 @@ from paraph.evidence.records import Evidence
 from paraph.jobs.connection import read_entries
 from paraph.jobs.ledger import OUTBOX, Ledger
 from paraph.jobs.memory import trim_outcomes
+from paraph.storage.mounted import MountedFolder
 from paraph.storage.store import Store
 
 SEGMENT_ENTRIES = 2000
@@ -23,11 +24,14 @@ LOCK, LOCK_S = "history", 30
 class Archiver:
     def __init__(self, store: Store, ledger: Ledger) -> None:
         self._ledger, self._token = ledger, secrets.token_hex(8)
-        self._archive = Archive(store, ledger.redis)
+        self._store, self._archive = store, Archive(store, ledger.redis)
         self.history = History(store, ledger.redis, ledger.settings.history_days)
 
     def step(self) -> bool:
         """Whether more is waiting."""
+        if isinstance(self._store, MountedFolder):
+            self._store.check()
+            self._store.vouch()  # Again, in case Redis has been emptied since.
         entries = islice(read_entries(self._ledger.redis, OUTBOX), SEGMENT_ENTRIES)
         if evidence := [Evidence.from_outbox(*entry) for entry in entries]:
             self._archive.add(evidence)

@@ -8,6 +8,7 @@
 --                      outage_since and letter. Once it has ended, entry (in the stream named by `ended_in`).
 --   paraph:input:<id>  hash: what each stage has left for the next
 --   paraph:due         sorted set of every unfinished job, by when the sweeper should next look at it
+--   paraph:aside       set of the unfinished jobs that wait for one damaged or refused record, not for the whole store
 --   paraph:claimed     hash: for each Celery list, the latest queued_at of a job claimed from it
 --   paraph:outbox      stream of evidence that the archiver has yet to write to the store
 --   paraph:counts      hash of the counters behind the metrics
@@ -16,6 +17,7 @@
 -- States: queued -> running -> queued (next stage) | waiting (to be tried again) | done | dead -> waiting | dropped
 
 local DUE, CLAIMED, DEAD, OUTBOX, COUNTS = 'paraph:due', 'paraph:claimed', 'paraph:dead', 'paraph:outbox', 'paraph:counts'
+local ASIDE = 'paraph:aside'
 local FIRST_STAGE, VERSION = 'preprocess', 1
 local LOOK_AGAIN_MS, ALIVE_MS = 2000, 60000
 
@@ -60,6 +62,7 @@ end
 
 local function close(id)
   redis.call('DEL', inputs(id))
+  redis.call('SREM', ASIDE, id)
   redis.call('ZREM', DUE, id)
 end
 
@@ -165,10 +168,11 @@ function operations.crash(id, token, max_attempts, message)
 end
 
 -- An outage spends time, not attempts. The pause grows with the outage, up to half a minute.
-function operations.postpone(id, token, stage, limit_ms, jitter, cause, message)
+function operations.postpone(id, token, stage, limit_ms, jitter, cause, message, aside)
   if not holds(id, token) then return end
   local since = tonumber(get(id, 'outage_since') or now)
   if now - since >= tonumber(limit_ms) then return bury(id, cause, message) end
+  redis.call(aside == '1' and 'SADD' or 'SREM', ASIDE, id)
   set(id, 'outage_since', since, 'stage', stage)
   wait(id, math.floor(math.min(500 + (now - since) / 2, 30000) * jitter))
 end
@@ -194,7 +198,7 @@ function operations.sweep(max_attempts, most)
         redis.call('ZADD', DUE, now + LOOK_AGAIN_MS, id)
       end
     else
-      redis.call('ZREM', DUE, id)
+      close(id)
     end
   end
   return wakes

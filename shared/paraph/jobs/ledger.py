@@ -1,5 +1,6 @@
 """The truth about every job. Celery's messages are only wake-up calls; ledger.lua decides what they may do."""
 
+import hashlib
 import json
 import random
 import secrets
@@ -31,6 +32,8 @@ from paraph.settings import Settings
 
 SCRIPT = files(__package__).joinpath("ledger.lua").read_text()
 DUE, OUTBOX, COUNTS = "paraph:due", "paraph:outbox", "paraph:counts"
+ASIDE = "paraph:aside"
+MAX_ASIDE = 10  # Times the jobs in flight. Each holds its signatures in Redis's memory.
 HOST = socket.gethostname()
 LEASE_OVER_LIMIT = 1.2  # A stage is killed before its lease ends, so a live worker never loses its job.
 SWEEP_BATCH = 500
@@ -62,6 +65,7 @@ class Standing(NamedTuple):
     letter: str | None  # its JSON, if it is dead or dropped
     ended_in: str | None  # the stream and the entry of its outcome, if it is done
     entry: str | None
+    digest: str | None  # of the job that has this id
 
     @property
     def in_flight(self) -> bool:
@@ -82,7 +86,7 @@ class Ledger:
         job_id = fields.get("job_id", "")
         if not is_job_id(job_id):
             job_id = f"{stream}/{entry_id}"
-        return _wake(self._run("admit", stream, entry_id, job_id, json.dumps(fields, sort_keys=True)))
+        return _wake(self._run("admit", stream, entry_id, job_id, _as_json(fields)))
 
     def claim(self, job_id: str, stage: Stage) -> Claim | None:
         """None when the message is a repeat, or the job has moved on."""
@@ -113,10 +117,13 @@ class Ledger:
     def crash(self, claim: Claim, message: str) -> None:
         self._run("crash", claim.job_id, claim.token, self.settings.max_attempts, message)
 
-    def postpone(self, claim: Claim, stage: Stage, cause: Cause, message: str) -> None:
-        """Try again later from `stage`. Past the limit on an outage, the job is a dead letter with this cause."""
-        limit_ms = self.settings.outage_limit_s * 1000
-        self._run("postpone", claim.job_id, claim.token, stage, limit_ms, random.uniform(0.5, 1), cause, message)
+    def postpone(self, claim: Claim, stage: Stage, cause: Cause, message: str, aside: bool = False) -> None:
+        """Try again later from `stage`. Past the limit on an outage, the job is a dead letter with this cause.
+
+        A job that is set `aside` gives up its place among those in flight, so that other accounts' work goes on.
+        """
+        limit_ms, jitter = self.settings.outage_limit_s * 1000, random.uniform(0.5, 1)
+        self._run("postpone", claim.job_id, claim.token, stage, limit_ms, jitter, cause, message, int(aside))
 
     def sweep(self) -> list[Wake]:
         replies = self._run("sweep", self.settings.max_attempts, SWEEP_BATCH)
@@ -143,6 +150,13 @@ class Ledger:
     def in_flight(self) -> int:
         return self.redis.zcard(DUE)
 
+    def room(self) -> int:
+        """How many more ordinary jobs may be admitted."""
+        most = self.settings.max_in_flight
+        if (room := most - self.in_flight()) > 0:
+            return room
+        return room + min(self.redis.scard(ASIDE), MAX_ASIDE * most)
+
     def standing(self, job_id: str) -> Standing:
         values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), Standing._fields))
         return Standing(*(value.decode() if value else None for value in values))
@@ -165,6 +179,20 @@ class Ledger:
 
 def record_key(job_id: str) -> str:
     return f"paraph:job:{job_id}"
+
+
+def digest_of(fields: Fields) -> str:
+    """As ledger.lua computes it, to tell a job that is sent again from another with the same id."""
+    return hashlib.sha1(_as_json(fields).encode(), usedforsecurity=False).hexdigest()[:20]
+
+
+def conflict_id(job_id: str, digest: str) -> str:
+    """The dead letter of a job whose id was taken."""
+    return f"{job_id}~{digest[:12]}"
+
+
+def _as_json(fields: Fields) -> str:
+    return json.dumps(fields, sort_keys=True)
 
 
 def _wake(reply: list[bytes] | None) -> Wake | None:

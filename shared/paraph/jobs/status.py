@@ -3,9 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from paraph.errors import StoreUnavailable
 from paraph.jobs import wire
 from paraph.jobs.connection import now_ms, oldest_entry_ms
 from paraph.jobs.ledger import HOST, OUTBOX, Ledger
+from paraph.storage.store import Store
 
 LOOPS = ("intake", "sweeper")
 STAGES = tuple(stage.value for stage in wire.Stage)
@@ -40,7 +42,7 @@ def queues(ledger: Ledger) -> list[Queue]:
     ]
 
 
-def ailments(ledger: Ledger, parts_here: Collection[str] = ()) -> list[str]:
+def ailments(ledger: Ledger, store: Store, parts_here: Collection[str] = ()) -> list[str]:
     """What is wrong with the whole service or, given some stages or loops, with those on this host."""
     waited = {queue.name: queue.oldest_s or 0 for queue in queues(ledger)}
     suffix, where = (f"@{HOST}", " here") if parts_here else ("", "")
@@ -54,4 +56,9 @@ def ailments(ledger: Ledger, parts_here: Collection[str] = ()) -> list[str]:
             found.append(f"{part} has finished nothing{where} for {STALL_S} s, and jobs wait; see its workers' logs")
     if not parts_here and waited[OUTBOX] > STALL_S:
         found.append(f"evidence has waited {waited[OUTBOX]:.0f} s for the archive; see the sweeper's log")
+    if not parts_here:
+        try:
+            store.check()
+        except StoreUnavailable as error:
+            found.append(str(error))
     return found

@@ -79,6 +79,7 @@ class Enrolled:
     references: int  # the signer's genuine references in all; for paid cheques, the account's
     job: Fields
     setbacks: list[Setback] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # what a person should look at, though it is enrolled
     version: int = WIRE_VERSION
 
 

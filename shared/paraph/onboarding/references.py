@@ -11,7 +11,7 @@ from paraph.client import Client
 from paraph.errors import BadInput, JobFailed
 from paraph.jobs.wire import Enrolled, Setback, as_fields
 from paraph.limits import MAX_VETTED
-from paraph.onboarding.sources import Entry, Finding
+from paraph.onboarding.sources import Entry, Finding, warn_of_unroutable
 from paraph.progress import Progress, silently
 from paraph.sources import read_bytes
 from paraph.storage.images import S3
@@ -24,6 +24,7 @@ OUTSTANDING = 64  # Jobs sent ahead. Enrolments are taken in beside cheques, and
 class Done(Record, frozen=True):
     in_use: int
     setbacks: list[Setback]
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Report:
     in_use: int = 0
     done_before: int = 0  # of those in use
     findings: list[Finding] = field(default_factory=list)
+    warnings: dict[str, None] = field(default_factory=dict)  # each once, in order
 
 
 @dataclass
@@ -53,6 +55,7 @@ def enrol_all(
         else:
             accounts[each.account][each.signer].append(each)
     report.accounts = len(accounts)
+    warn_of_unroutable(accounts)
     # An account's jobs go in separate waves, so that each is vetted against what the last has enrolled.
     waves = defaultdict[int, list[list[Entry]]](list)
     for signers in accounts.values():
@@ -100,13 +103,14 @@ def _collect(sent: Sent, report: Report, client: Client, timeout: float) -> None
         except JobFailed as error:
             report.findings += [Finding("refused", each.source, error.message, each.account) for each in sent.entries]
             return
-        sent.done = Done(len(set(outcome.reference_ids)), outcome.setbacks)
+        sent.done = Done(len(set(outcome.reference_ids)), outcome.setbacks, tuple(outcome.warnings))
         # An image that lay in the store may have been mended there by the next run.
         if not any(sent.entries[each.image].image.startswith(S3) and not each.held for each in outcome.setbacks):
             write_record(client.store, sent.note_key, sent.done)
     if sent.done:
         report.in_use += sent.done.in_use
         report.done_before += 0 if sent.job_id else sent.done.in_use
+        report.warnings |= dict.fromkeys(f"{sent.entries[0].account}: {each}" for each in sent.done.warnings)
         for setback in sent.done.setbacks:
             entry = sent.entries[setback.image]
             report.findings.append(

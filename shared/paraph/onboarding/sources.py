@@ -1,20 +1,22 @@
 """The references in a folder tree, a CSV manifest or a cash letter of paid cheques."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, checked_name, is_micr_account, readable_serial
-from paraph.cash_letters.reader import Cheque, read_cheques
-from paraph.errors import BadCashLetter, BadDataset, BadInput, BadTable
+from paraph.cash_letters.micr import Reading
+from paraph.cash_letters.reader import read_cheques
+from paraph.errors import BadCashLetter, BadDataset, BadInput, BadTable, notify
 from paraph.limits import MAX_VETTED
 from paraph.storage.images import S3
 from paraph.tables import read_table
 
 CLUTTER = {"thumbs.db", "desktop.ini", "__macosx"}
 FORGERY_FOLDERS = {"forged", "forgeries"}
-Returned = dict[str, set[str | None]]  # serials by account
+Returned = dict[str, dict[str | None, str]]  # for each account and serial, where the list has it
+EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ def from_letter(
     path: Path, returned: Returned, choose: Callable[[Sequence[str]], str], spool: Path
 ) -> Iterator[Entry | Finding]:
     """The images wait in `spool`, since an account's cheques lie all over the letter."""
-    taken = Counter[str]()
+    taken, unmatched = Counter[str](), {place for serials in returned.values() for place in serials.values()}
     with path.open("rb") as file:
         for number, cheque in enumerate(read_cheques(file)):
             if isinstance(cheque, BadCashLetter):
@@ -88,15 +90,17 @@ def from_letter(
             if not cheque.heading.for_payment:
                 yield Finding("skipped", source, "it is in a test file or a preliminary letter, so it was not paid")
                 continue
+            for reading in cheque.readings:
+                unmatched -= _returned_as(reading, returned)
             if not cheque.image or not cheque.readings:
                 yield Finding("refused", source, str(cheque.problem))
                 continue
             try:
-                account = choose([canonical_account(reading.account) for reading in cheque.readings])
+                account = choose([reading.account for reading in cheque.readings])
             except BadInput as error:
                 yield Finding("refused", source, str(error))
                 continue
-            if _may_be_returned(cheque, returned):
+            if any(_returned_as(each, returned) for each in cheque.readings if each.account == account):
                 yield Finding("skipped", source, "it is, or may be, on the list of returned cheques", account)
             elif taken[account] >= MAX_VETTED:
                 yield Finding(
@@ -106,6 +110,8 @@ def from_letter(
                 taken[account] += 1
                 (spool / str(number)).write_bytes(cheque.image)
                 yield Entry(source, account, None, str(spool / str(number)))
+    for place in (place for serials in returned.values() for place in serials.values() if place in unmatched):
+        notify(f"{place} matches no cheque of this letter; if it is mistyped, that cheque is enrolled")
 
 
 def read_returned(path: Path) -> Returned:
@@ -114,17 +120,30 @@ def read_returned(path: Path) -> Returned:
     for row in read_table(path, ("account", "serial"), ()):
         if row.problem or not is_micr_account(row.cells["account"]):
             raise BadTable(f"{path}, line {row.line}: {row.problem or 'its account is not routing:number'}")
-        returned.setdefault(canonical_account(row.cells["account"]), set()).add(readable_serial(row.cells["serial"]))
+        account, serial = canonical_account(row.cells["account"]), row.cells["serial"]
+        place = f"{path.name}, line {row.line} (serial {serial})"
+        returned.setdefault(account, {}).setdefault(readable_serial(serial), place)
     return returned
 
 
-def _may_be_returned(cheque: Cheque, returned: Returned) -> bool:
-    """An unreadable serial, on either side, may be any."""
-    for reading in cheque.readings:
-        serials, serial = returned.get(canonical_account(reading.account)), readable_serial(reading.serial)
-        if serials and (serial is None or serials & {serial, None}):
-            return True
-    return False
+def warn_of_unroutable(accounts: Iterable[str]) -> None:
+    """Any text may name an account, but a cash letter finds only routing:number."""
+    unroutable = sorted({each for each in accounts if not is_micr_account(each)})
+    short = [each for each in unroutable if is_micr_account("0" + each)]
+    kinds = {
+        "have no routing number": sorted(set(unroutable) - set(short)),
+        "have only eight digits of a routing number, as when a spreadsheet drops a leading zero": short,
+    }
+    for fault, names in kinds.items():
+        if names:
+            some = ", ".join(names[:EXAMPLES]) + (", ..." if names[EXAMPLES:] else "")
+            notify(f"{len(names)} accounts {fault}, so no cash letter will find them: {some}")
+
+
+def _returned_as(reading: Reading, returned: Returned) -> set[str]:
+    """The rows of the list that are, or may be, this cheque. An unreadable serial, on either side, may be any."""
+    serial, listed = readable_serial(reading.serial), returned.get(reading.account, {})
+    return set(listed.values()) if serial is None else {listed[each] for each in (serial, None) if each in listed}
 
 
 def _entry(source: str, account: str, signer: str, image: str) -> Entry | Finding:

@@ -76,7 +76,9 @@ class EnrolmentStages:
         setbacks += [Setback(each.image, True, why) for each, why in receipt.held]
         setbacks += [Setback(each.image, False, why) for each, why in receipt.refused]
         ids = [each.reference_id for each in receipt.in_use]
-        outcome = Enrolled(claim.job_id, claim.generation, job.signer, ids, references, claim.fields, setbacks)
+        outcome = Enrolled(
+            claim.job_id, claim.generation, job.signer, ids, references, claim.fields, setbacks, receipt.warnings
+        )
         return hand_on(self._method.model, outcome)
 
     def classify(self) -> tuple[Enrolled, None]:

@@ -1,10 +1,10 @@
 """The stages of a job that verifies or identifies."""
 
-import datetime
 import hashlib
 from dataclasses import dataclass, replace
 
 from paraph import pipeline
+from paraph.accounts.clock import from_ms
 from paraph.accounts.history import Precedents
 from paraph.accounts.layout import account_id
 from paraph.accounts.names import serial_on
@@ -78,7 +78,7 @@ class QuestionStages:
             given.image_sha256,
             self._method.model_sha256,
             authority.date,
-            thresholds_in(given.matched, self._method, job.amount),
+            thresholds_in(given.matched, self._method),
             settings.strict_amount,
             settings.high_value_amount,
             given.references,
@@ -92,7 +92,8 @@ class QuestionStages:
         account = self._shop.registry.choose(job.accounts)
         bundle = self._shop.profiles.current(account)
         earlier = Precedents(False, []) if job.test else self._present(account, described)
-        authority = authority_on(bundle.changes, job.date or datetime.date.fromtimestamp(claim.accepted_ms / 1000))
+        clock = self._shop.registry.clock
+        authority = authority_on(bundle.changes, job.date or clock.day_of(from_ms(claim.accepted_ms)), clock.zone)
         matched = pipeline.match(described, bundle.profiles, self._method, authority, earlier.imprints)
         matched = replace(matched, duplicate=earlier.duplicate, test=job.test)
         return Compared(image_hash, account, bundle.revision, _used_references(bundle), matched)

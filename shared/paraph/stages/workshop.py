@@ -12,16 +12,16 @@ from paraph.identifying.catalogue import load_identifier
 from paraph.methods.catalogue import load_method
 from paraph.settings import Settings
 from paraph.storage.images import Images
-from paraph.storage.store import open_store
+from paraph.storage.store import open_own_store
 
 
 class Workshop:
     def __init__(self, settings: Settings, redis: Redis) -> None:
         self.settings = settings
-        self.store = open_store(settings.store_address())
+        self.store = open_own_store(settings, redis)
         self.images = Images(self.store, settings.image_urls)
         self.method = load_method(settings.method, settings.model)
-        self.registry = Registry(self.store, redis)
+        self.registry = Registry(self.store, redis, settings.zone)
         self.profiles = Profiles(self.registry, self.method)
         self.history = History(self.store, redis, settings.history_days)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from paraph.errors import StoreUnavailable
+from paraph.errors import ObjectUnavailable, StoreUnavailable
 from paraph.sources import check_size
 
 UNFINISHED = ".unfinished-"
@@ -62,15 +62,22 @@ class FolderStore:
                 inside = Path(folder).relative_to(self.root)
                 yield from ((inside / name).as_posix() for name in names if not name.startswith(UNFINISHED))
 
+    def check(self) -> None:
+        """A plain folder has nothing to tell it from an empty one."""
+
     def url(self, key: str) -> str:
         return key
 
     @contextmanager
     def _reachable(self) -> Iterator[None]:
+        # Before, so that nothing is written to a bare mount point; and after, so that what was not found is not there.
         try:
+            self.check()
             yield
+            self.check()
         except OSError as error:
-            raise StoreUnavailable(f"the store at {self.root} failed: {error.strerror}") from None
+            failure = ObjectUnavailable if isinstance(error, PermissionError) else StoreUnavailable
+            raise failure(f"the store at {self.root} failed: {error.strerror}") from None
 
 
 def _sync_folder(folder: Path) -> None:

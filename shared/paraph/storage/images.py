@@ -4,11 +4,10 @@ import os
 from functools import cache
 from pathlib import Path
 
-from paraph.errors import ImageNotAllowed, MissingImage
+from paraph.errors import ImageNotAllowed, MissingImage, ObjectUnavailable, UnreadableImage
 from paraph.storage.folder import FolderStore
-from paraph.storage.store import Store, open_store
+from paraph.storage.store import OWN_RECORDS, Store, open_store
 
-OWN_RECORDS = "_paraph"
 INCOMING = "incoming/"  # Where the client and the command line upload cheques.
 S3 = "s3://"
 
@@ -16,6 +15,7 @@ S3 = "s3://"
 class Images:
     def __init__(self, store: Store, allowed_urls: str = "") -> None:
         """`allowed_urls` has commas between prefixes. With none, the store's whole bucket or folder is allowed."""
+        self._store = store
         self._folder = store.root if isinstance(store, FolderStore) else None
         whole_store = str(self._folder or S3 + store.url("").split("/")[2])
         prefixes = [prefix.strip() for prefix in allowed_urls.split(",") if prefix.strip()] or [whole_store]
@@ -33,8 +33,14 @@ class Images:
             raise ImageNotAllowed("is outside the prefixes in PARAPH_IMAGE_URLS")
         scheme = S3 if location.startswith(S3) else ""
         root, _, key = location.removeprefix(scheme).partition("/")
-        data = self._open(scheme + root or "/").get(key) if key else None
+        # The fault is this image's only if the store is otherwise sound. If not, the check raises, and the job waits.
+        try:
+            data = self._open(scheme + root or "/").get(key) if key else None
+        except ObjectUnavailable as error:
+            self._store.check()
+            raise UnreadableImage(f"is refused by the store: {error}") from None
         if data is None:
+            self._store.check()
             raise MissingImage("is not in the store")
         return data
 

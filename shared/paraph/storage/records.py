@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from paraph.errors import StoreUnavailable
+from paraph.errors import ObjectUnavailable
 from paraph.storage.store import Store
 
 FORMAT_VERSION = 1
@@ -29,7 +29,7 @@ def write_record(store: Store, key: str, record: Record) -> None:
 
 def read_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord:
     if (record := find_record(store, key, kind)) is None:
-        raise StoreUnavailable(f"the record {key} is missing; restore it from a backup")
+        raise ObjectUnavailable(f"the record {key} is missing; restore it from a backup")
     return record
 
 
@@ -40,7 +40,7 @@ def find_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecor
     try:
         record = msgspec.msgpack.decode(data, type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        raise StoreUnavailable(f"the record {key} is damaged; restore it from a backup") from None
+        raise ObjectUnavailable(f"the record {key} is damaged; restore it from a backup") from None
     if record.version > FORMAT_VERSION:
-        raise StoreUnavailable(f"the record {key} was written by a newer Paraph; upgrade this one")
+        raise ObjectUnavailable(f"the record {key} was written by a newer Paraph; upgrade this one")
     return record

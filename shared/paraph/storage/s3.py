@@ -1,17 +1,22 @@
 """A store in an S3 bucket. Endpoint and credentials come from boto3's own settings."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, FlexibleChecksumError
 
-from paraph.errors import StoreUnavailable
+from paraph.errors import ObjectUnavailable, StoreUnavailable
 from paraph.sources import check_size
+from paraph.storage.store import OWN_RECORDS
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
+
+# Codes that come with a status of 4xx, but are about the moment or the credentials, and not the object.
+PASSING = re.compile("Timeout|Throttl|SlowDown|Token|Skew|Signature|AccessKey|OperationAborted")
 
 
 class S3Store:
@@ -63,6 +68,9 @@ class S3Store:
             for page in pages:
                 yield from (entry["Key"].removeprefix(self.prefix) for entry in page.get("Contents", []))
 
+    def check(self) -> None:
+        self.get(f"{OWN_RECORDS}/probe")
+
     def url(self, key: str) -> str:
         return f"s3://{self.bucket}/{self.prefix}{key}"
 
@@ -71,6 +79,11 @@ class S3Store:
         # botocore's messages quote the key, which may hold an account number, so only the kind of failure is kept.
         try:
             yield
-        except (ClientError, BotoCoreError) as error:
-            kind = error.response["Error"].get("Code") if isinstance(error, ClientError) else type(error).__name__
-            raise StoreUnavailable(f"the bucket {self.bucket} failed: {kind}") from None
+        except ClientError as error:
+            code, status = error.response["Error"].get("Code"), error.response["ResponseMetadata"]["HTTPStatusCode"]
+            lasting = 400 <= status < 500 and status not in (408, 429) and not PASSING.search(str(code))
+            failure = ObjectUnavailable if lasting else StoreUnavailable
+            raise failure(f"the bucket {self.bucket} failed: {code}") from None
+        except BotoCoreError as error:
+            failure = ObjectUnavailable if isinstance(error, FlexibleChecksumError) else StoreUnavailable
+            raise failure(f"the bucket {self.bucket} failed: {type(error).__name__}") from None

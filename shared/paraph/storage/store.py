@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from paraph.errors import BadSetting
+from paraph.settings import Settings
+
+if TYPE_CHECKING:
+    from redis import Redis
+
+OWN_RECORDS = "_paraph"
 
 
 class Store(Protocol):
@@ -22,8 +28,20 @@ class Store(Protocol):
     def keys(self, prefix: str) -> Iterator[str]:
         """Every key under a prefix that ends in `/`."""
 
+    def check(self) -> None:
+        """Raises StoreUnavailable unless Paraph's own records can be reached."""
+
     def url(self, key: str) -> str:
         """How a job names the object."""
+
+
+def open_own_store(settings: Settings, redis: "Redis") -> Store:
+    """The store that holds Paraph's records."""
+    if "://" in settings.store_address():
+        return open_store(settings.store_address())
+    from paraph.storage.mounted import MountedFolder
+
+    return MountedFolder(Path(settings.store_address()), redis)
 
 
 def open_store(address: str) -> Store:

@@ -2,10 +2,11 @@
 
 import io
 import sys
+import warnings
 
 import typer
 
-from paraph.errors import ParaphError
+from paraph.errors import Notice, ParaphError
 from paraph_workers.cli import (
     accounts,
     batches,
@@ -42,6 +43,8 @@ app.add_typer(dead_letters.app, name="dead-letters")
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale.
+    warnings.simplefilter("always", Notice)
+    warnings.showwarning = lambda message, *_, **__: complain(message)
     try:
         app(prog_name="paraph")
     except ParaphError as error:

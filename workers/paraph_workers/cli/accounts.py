@@ -94,14 +94,13 @@ def delete(account: Account) -> None:
 
     Example: paraph accounts delete 021000021:12345678
     """
-    from paraph.accounts.registry import Registry
     from paraph.evidence.archiver import Archiver
 
     account = canonical_account(account)
     with service() as client:
         with (archiver := Archiver(client.store, client.ledger)).history_paused():
             archiver.history.forget(account)
-            shared = Registry(client.store, client.ledger.redis).delete(account)
+            shared = client.registry.delete(account)
         kinds = Counter(each.kind for each in client.archive.about("account", account))
     print("Deleted the account's references, templates, mandates and history.")
     if shared:

@@ -90,15 +90,12 @@ def _check_cheques(client: "Client") -> None:
 def _check_a_business(client: "Client") -> None:
     from paraph.accounts.amending import Amender
     from paraph.accounts.mandate_files import parse_mandate
-    from paraph.accounts.registry import Registry
     from paraph.synthetic.samples import SampleSigner
 
     account, (ann, bob) = "021000021:2001", map(SampleSigner, (12, 93))
     for name, signer in (("ann", ann), ("bob", bob)):
         client.enrol(account, [signer.genuine() for _ in range(REFERENCES)], signer=name)
-    (amender := Amender(Registry(client.store, client.ledger.redis), account, "demo")).set_mandate(
-        parse_mandate(MANDATE)
-    )
+    (amender := Amender(client.registry, account, "demo")).set_mandate(parse_mandate(MANDATE))
     print("\nA business account, where ann or bob may sign alone up to 500.00, and both must sign above that:\n")
 
     def row(truth: str, amount: int, *signatures: "Grey") -> dict[str, object]:

@@ -49,7 +49,6 @@ def enrol(
 
 
 def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_json: bool) -> None:
-    from paraph.accounts.registry import Registry
     from paraph.onboarding import sources
     from paraph.onboarding.references import enrol_all
 
@@ -60,12 +59,14 @@ def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_
         if source.is_dir() or is_manifest:
             found = sources.from_folder(source) if source.is_dir() else sources.from_manifest(source)
         else:
-            choose = Registry(client.store, client.ledger.redis).choose
+            choose = client.registry.choose
             found = sources.from_letter(
                 source, sources.read_returned(returned) if returned else {}, choose, Path(spool)
             )
         report = enrol_all(found, client, by, timeout, progress)
     show(report.findings, FINDING_COLUMNS, as_json, "")
+    for warning in report.warnings:
+        complain(warning)
     counts = Counter(finding.outcome for finding in report.findings)
     complain(
         f"{report.accounts} accounts; {report.in_use} references in use ({report.done_before} from an earlier run), "

@@ -1,12 +1,9 @@
 """Commands that measure and fit models on a folder of signatures."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -14,9 +11,6 @@ from paraph.errors import BadSetting
 from paraph_workers.cli.options import MethodName, writing
 from paraph_workers.cli.output import AsJson, complain, progress_bar, show
 from paraph_workers.threads import use_one_thread
-
-if TYPE_CHECKING:
-    from paraph.progress import Progress
 
 app = typer.Typer()
 
@@ -63,7 +57,7 @@ def evaluate(
     from paraph.settings import load_settings
 
     settings = load_settings()
-    with _long_work() as progress:
+    with progress_bar() as progress:
         if protocol is Protocol.PAPER:
             from paraph.evaluation.paper_protocol import PAPER_MEASURES, run_paper_protocol
             from paraph.methods.lr_bayes import NAME, LRBayes
@@ -111,7 +105,7 @@ def calibrate(
     from paraph.training.recalibration import write_calibrated_model
 
     settings, kind = load_settings(), Kind.SKILLED if false_accept_rate else Kind.GENUINE
-    with _long_work() as progress:
+    with progress_bar() as progress:
         people = load_dataset(folder, progress)
         rows = write_calibrated_model(people, method or settings.method, settings.model, out, kind, rate, progress)
     show(rows, list(rows[0]), as_json)
@@ -143,7 +137,7 @@ def train(
         raise BadSetting("training the network needs PyTorch; in Paraph's folder, run pip install '.[train]'")
     with writing(out):
         out.mkdir(parents=True, exist_ok=True)
-    with _long_work() as progress:
+    with progress_bar() as progress:
         train_model(
             load_dataset(folder, progress) if folder else None, method, settings.model, out, steps, seed, progress
         )
@@ -162,19 +156,12 @@ def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int
     names, method = names or [DEFAULT, *EXTRACTORS], load_method(load_settings().method, load_settings().model)
     for name in names:
         load_identifier(name, method)  # A wrong name or a missing extra is said before the long work.
-    with _long_work() as progress:
+    with progress_bar() as progress:
         people = load_dataset(folder, progress)
         namings = run_identification(people, method, references, progress) if DEFAULT in names else []
         rows = [row for name in names if name != DEFAULT for row in run_recognition(people, name, Plan(), progress)]
     show(namings, ("set", "signatures", "ranked_first", "named_first", "named_wrongly", "strangers_named"), as_json, "")
     show(rows, ("experiment", "descriptor", "words", "classifier", "recognised"), as_json, "")
-
-
-@contextmanager
-def _long_work() -> Iterator["Progress"]:
-    with progress_bar() as progress, warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: complain(message)
-        yield progress
 
 
 def _how_to_use(model: Path) -> None:

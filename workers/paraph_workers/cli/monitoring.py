@@ -21,7 +21,7 @@ def status(as_json: AsJson = False) -> None:
 
     with service() as client:
         show(queues(client.ledger), ("name", "depth", "oldest_s"), as_json)
-        for ailment in ailments(client.ledger):
+        for ailment in ailments(client.ledger, client.store):
             complain(ailment)
 
 
@@ -38,7 +38,7 @@ def health(
     if set(parts or ()) - {*LOOPS, *STAGES}:
         raise typer.BadParameter(f"choose from {', '.join([*STAGES, *LOOPS])}")
     with service() as client:
-        found = ailments(client.ledger, parts or ())
+        found = ailments(client.ledger, client.store, parts or ())
     for ailment in found:
         complain(ailment)
     if found:

@@ -51,10 +51,9 @@ def service() -> Iterator["Client"]:
 
 @contextmanager
 def open_registry() -> Iterator["Registry"]:
-    from paraph.accounts.registry import Registry
 
     with service() as client:
-        yield Registry(client.store, client.ledger.redis)
+        yield client.registry
 
 
 @contextmanager

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.errors import BadSetting
+from paraph.errors import BadSetting, StoreUnavailable
+from paraph_workers.cli.options import service
 from paraph_workers.threads import use_one_thread
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def up(concurrency: Concurrency = CORES, metrics: Metrics = None) -> None:
     with ExitStack() as stack:
         embedded = None if settings.redis_url else stack.enter_context(EmbeddedRedis(settings).running())
         _checked(settings, with_model=True)
+        _migrate_once()
         if metrics:
             from paraph_workers.metrics import serve_metrics
 
@@ -95,6 +97,33 @@ def sweeper(metrics: Metrics = None) -> None:
 
         serve_metrics(settings, metrics)
     Sweeper(settings).run()
+
+
+@app.command()
+def migrate() -> None:
+    """Bring what an earlier release stored up to date. `paraph up` does so by itself. It is safe to repeat.
+
+    Example: paraph migrate
+    """
+    from paraph.evidence import migration
+
+    with service() as client:
+        print("\n".join([*migration.migrate(client.registry, client.ledger), "The records are up to date."]))
+
+
+def _migrate_once() -> None:
+    import structlog
+
+    from paraph.evidence import migration
+
+    with service() as client:
+        try:
+            if not migration.is_migrated(client.ledger) and (
+                moved := migration.migrate(client.registry, client.ledger)
+            ):
+                structlog.get_logger().info("migrated", accounts=len(moved))
+        except StoreUnavailable as error:
+            structlog.get_logger().warning("not_migrated", detail=str(error), remedy="run `paraph migrate`")
 
 
 def _begin() -> "Settings":

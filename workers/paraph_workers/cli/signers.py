@@ -65,6 +65,8 @@ def change_signer(
     """
     from paraph.accounts.amending import Amender
 
+    if rename and first_day and not (share_from or restore or facsimile is not None):
+        raise typer.BadParameter("a new name holds at once, so --first-day does not go with --rename")
     account, name, changes = canonical_account(account), checked_name(name, "signer"), []
     with open_registry() as registry:
         amender = Amender(registry, account, by, day_of(first_day))
@@ -87,16 +89,20 @@ def mandate(
     first_day: FirstDay = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say who must sign, by amount and date.
+    """Say who must sign, by amount and date. It is printed back in plain words: read them.
 
     Example: paraph accounts mandate 021000021:12345678 mandate.toml --first-day 2027-03-01
     """
     from paraph.accounts.amending import Amender
     from paraph.accounts.mandate_files import read_mandate
+    from paraph.accounts.mandate_words import in_words
 
     account, written = canonical_account(account), read_mandate(file)
     with open_registry() as registry:
         _show(registry, account, [Amender(registry, account, by, day_of(first_day)).set_mandate(written)], as_json)
+    if not as_json:
+        print()
+        show(({"mandate": sentence} for sentence in in_words(written)), ("mandate",), as_json)
 
 
 @app.command()
@@ -110,6 +116,8 @@ def history(account: Account, as_json: AsJson = False) -> None:
 
 
 def _show(registry: "Registry", account: str, changes: list["Change"], as_json: bool) -> None:
+    from paraph.accounts.mandate_words import in_words
+
     names = {signer.person: name for name, signer in registry.signers(account).items()}
     rows = [
         {
@@ -120,6 +128,7 @@ def _show(registry: "Registry", account: str, changes: list["Change"], as_json: 
             "change": _in_words(each),
             "at": each.at,
             "mandate": each.mandate,
+            "in_words": each.mandate and in_words(each.mandate),
         }
         for each in changes
     ]
