@@ -2,13 +2,21 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo test lint format bench
+.PHONY: demo test test-oldest lint format bench
 
 demo: .venv/.base
 	$(BIN)/paraph demo
 
 test: .venv/.test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The same tests on the oldest release of each library that pyproject.toml allows.
+test-oldest:
+	$(PYTHON) -m venv --clear build/oldest
+	sed '/build-system/,/^$$/d' pyproject.toml | grep -o '"[a-z][][a-z0-9-]*>=[0-9.]*' \
+		| sed 's/"//; s/\[.*\]//; s/>=/==/' > build/oldest/bounds.txt
+	build/oldest/bin/python -m pip install --quiet --constraint build/oldest/bounds.txt --editable '.[test,train,surf]'
+	build/oldest/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.lint
 	$(BIN)/ruff check .

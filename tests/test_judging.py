@@ -44,7 +44,8 @@ def is_accepted(matched, amount):
 
 
 names = st.sampled_from(NAMES)
-amounts = st.sampled_from([0, 100, 101, 500, 501, 1000, 1001, 5000, 5001])
+AMOUNTS = [0, 100, 101, 500, 501, 1000, 1001, 5000, 5001]
+amounts = st.sampled_from(AMOUNTS)
 # Most scores lie at or near a threshold, as raised for one, two and three signers.
 high = st.sampled_from([0.999, 0.999, 0.999, 0.99, 0.98, 0.96, 0.93, 0.9, 0.85])
 low = st.sampled_from([0.001, 0.001, 0.001, 0.05, 0.2, 0.85, 0.93, 0.97])
@@ -61,11 +62,16 @@ mandates = st.builds(
     st.just({"directors": ["ann", "bob"]}),
     st.dictionaries(names, amounts, max_size=2),
 )
-few = st.frozensets(names, max_size=1)
+few = st.sampled_from([frozenset()] * 9 + [frozenset({name}) for name in NAMES])
 authorities = st.builds(
-    Authority, st.just(TODAY), st.none() | mandates, removed=few, not_yet=few, unnamed=few, facsimiles=few
+    Authority, st.just(TODAY), mandates | st.none(), removed=few, not_yet=few, unnamed=few, facsimiles=few
 )
-cheques = st.builds(Matched, st.lists(signatures, min_size=1, max_size=3), st.none(), authorities)
+cheques = st.builds(
+    Matched,
+    st.sampled_from([1, 1, 2, 2, 3]).flatmap(lambda count: st.lists(signatures, min_size=count, max_size=count)),
+    st.none(),
+    authorities,
+)
 
 
 def with_terms(cheque, **changes):
@@ -127,17 +133,18 @@ def test_any_doubt_holds_a_cheque(cheque, amount):
 
 
 @settings(max_examples=500)
-@given(cheques, amounts, amounts)
-def test_a_larger_amount_never_wins_an_accept(cheque, first, second):
-    assert is_accepted(cheque, min(first, second)) >= is_accepted(cheque, max(first, second))
+@given(cheques)
+def test_a_larger_amount_never_wins_an_accept(cheque):
+    accepted = [is_accepted(cheque, amount) for amount in AMOUNTS]
+    assert accepted == sorted(accepted, reverse=True)
 
 
 @settings(max_examples=500)
-@given(cheques, amounts)
-def test_no_mandate_treats_a_missing_amount_more_kindly_than_any_amount(cheque, amount):
+@given(cheques)
+def test_no_mandate_treats_a_missing_amount_more_kindly_than_any_amount(cheque):
     no_bank_limits = Settings(strict_amount=10**9, high_value_amount=10**9)
-    missing, known = (judge_cheque(cheque, METHOD, each, no_bank_limits).decision for each in (None, amount))
-    assert missing != "accept" or known == "accept"
+    missing, *known = (judge_cheque(cheque, METHOD, each, no_bank_limits).decision for each in (None, *AMOUNTS))
+    assert missing != "accept" or set(known) == {"accept"}
 
 
 @settings(max_examples=500)
