@@ -11,8 +11,8 @@ from PIL import Image
 from sklearn.svm import SVC
 from torch import nn
 
-from paraph.inference import Network
-from paraph.training.export import export
+from paraph.engine.inference import Network
+from paraph.lab.training.export import export
 
 HEIGHT, WIDTH, FEATURES = 150, 220, 2048
 OTHERS = 600  # Other people's signatures, which each writer's SVM is fitted against.

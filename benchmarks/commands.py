@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks.rig import Rig, rig
 from benchmarks.table import Row
 from paraph.jobs.wire import DEAD, JOBS
-from paraph.synthetic.samples import SampleSigner, write_dataset
+from paraph.lab.synthetic.samples import SampleSigner, write_dataset
 from paraph_workers.processes import stop_all
 from tests.support.letters import Item, encoded, letter, opening
 from tests.support.servers import eventually

@@ -9,7 +9,7 @@ from tabulate import tabulate
 
 import paraph
 from benchmarks.inputs import REFERENCES, accounts_in
-from paraph.imaging.decoding import decode
+from paraph.engine.imaging.decoding import decode
 from tests.support.copying import COPIES
 
 

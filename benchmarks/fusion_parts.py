@@ -11,15 +11,15 @@ import numpy as np
 from msgspec.structs import replace
 from tabulate import tabulate
 
-from paraph.classification.measures import MEASURES, PARTS
-from paraph.evaluation import rates
-from paraph.evaluation.dataset import load_dataset
-from paraph.evaluation.trials import Trial, run_trials
-from paraph.methods.fused import Fused
+from paraph.engine.classification.measures import MEASURES, PARTS
+from paraph.engine.methods.fused import Fused
+from paraph.lab.evaluation import rates
+from paraph.lab.evaluation.dataset import load_dataset
+from paraph.lab.evaluation.trials import Trial, run_trials
+from paraph.lab.training.calibration import Targets, fit_thresholds
+from paraph.lab.training.fusion_fit import fit_fusion
+from paraph.lab.training.models import FITTING
 from paraph.settings import load_settings
-from paraph.training.calibration import Targets, fit_thresholds
-from paraph.training.fusion_fit import fit_fusion
-from paraph.training.models import FITTING
 
 REFERENCES = 5
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from paraph.imaging.decoding import decode
-from paraph.synthetic.samples import SampleSigner, write_dataset
+from paraph.engine.imaging.decoding import decode
+from paraph.lab.synthetic.samples import SampleSigner, write_dataset
 
 REFERENCES = 5
 

@@ -11,14 +11,14 @@ import paraph
 from benchmarks.baseline import Baseline
 from benchmarks.inputs import REFERENCES, Account, on_cheque
 from benchmarks.table import Row
-from paraph import pipeline
-from paraph.features.keypoints import Keypoints
-from paraph.imaging.decoding import decode
-from paraph.matching.lr.matcher import match_pair
-from paraph.matching.lr.parameters import LRParameters
-from paraph.methods.catalogue import load_method
+from paraph.engine import pipeline
+from paraph.engine.features.keypoints import Keypoints
+from paraph.engine.imaging.decoding import decode
+from paraph.engine.matching.lr.matcher import match_pair
+from paraph.engine.matching.lr.parameters import LRParameters
+from paraph.engine.methods.catalogue import load_method
+from paraph.lab.synthetic.samples import SampleSigner
 from paraph.settings import load_settings
-from paraph.synthetic.samples import SampleSigner
 from tests.support.images import saved
 
 MS = "ms CPU"

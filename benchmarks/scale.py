@@ -15,7 +15,7 @@ from benchmarks.inputs import REFERENCES
 from benchmarks.rig import Rig, rig
 from benchmarks.table import Row, print_table
 from paraph.jobs.wire import JOBS, RESULTS, Fields, Stage
-from paraph.synthetic.samples import SampleSigner
+from paraph.lab.synthetic.samples import SampleSigner
 from paraph_workers.processes import stop_all
 from paraph_workers.runner import LOOPS
 from tests.support.servers import eventually, isolate_environment

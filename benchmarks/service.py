@@ -13,7 +13,7 @@ import paraph
 from benchmarks.inputs import REFERENCES, Account, on_cheque
 from benchmarks.rig import Load, Rig, rig
 from benchmarks.table import Row
-from paraph.accounts.profiles import CACHED_ACCOUNTS
+from paraph.bank.references.profiles import CACHED_ACCOUNTS
 from paraph.jobs.wire import JOBS, RESULTS, Fields
 
 CORES = min(os.cpu_count() or 1, 2)

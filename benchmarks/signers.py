@@ -8,15 +8,15 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.inputs import REFERENCES
-from paraph import pipeline
-from paraph.accounts import vetting
-from paraph.classification.authority import Authority
-from paraph.evaluation.dataset import Person, load_dataset
-from paraph.evaluation.trials import disturb
-from paraph.imaging.signature import Signature
-from paraph.methods.catalogue import load_method
+from paraph.bank.mandates.authority import Authority
+from paraph.bank.references import vetting
+from paraph.engine import pipeline
+from paraph.engine.imaging.signature import Signature
+from paraph.engine.methods.catalogue import load_method
+from paraph.engine.signers import Signer
+from paraph.lab.evaluation.dataset import Person, load_dataset
+from paraph.lab.evaluation.trials import disturb
 from paraph.settings import load_settings
-from paraph.signers import Signer
 
 SIGNERS = 10
 SETTINGS = load_settings()

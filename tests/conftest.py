@@ -14,8 +14,8 @@ import hypothesis  # noqa: E402
 import pytest  # noqa: E402
 
 from paraph.jobs.connection import connect  # noqa: E402
+from paraph.lab.synthetic.samples import SampleSigner, write_dataset  # noqa: E402
 from paraph.settings import Settings  # noqa: E402
-from paraph.synthetic.samples import SampleSigner, write_dataset  # noqa: E402
 from paraph_workers.embedded_redis import EmbeddedRedis  # noqa: E402
 from tests.support.servers import isolate_environment, moto_server  # noqa: E402
 from tests.support.stepper import Stepper  # noqa: E402

@@ -4,8 +4,8 @@ import re
 import pytest
 import typer.main
 
-from paraph.accounts.mandate_files import parse_mandate
 from paraph.errors import Cause
+from paraph.formats.mandate_files import parse_mandate
 from paraph.jobs.parsing import QUESTION_FIELDS
 from paraph.jobs.wire import Result
 from paraph.settings import Settings

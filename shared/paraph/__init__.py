@@ -7,9 +7,9 @@ from paraph.errors import JobFailed, ParaphError, WaitTimeout
 from paraph.verdict import Box, Candidate, Decision, Reason, Verdict
 
 if TYPE_CHECKING:
+    from paraph.api import enrol, identify, verify
     from paraph.client import Client
-    from paraph.in_process import enrol, identify, verify
-    from paraph.signers import Gallery, Signer
+    from paraph.engine.signers import Gallery, Signer
 
 __all__ = [
     "Box",
@@ -29,8 +29,8 @@ __all__ = [
 ]
 
 # Imported on first use: the client needs no OpenCV, and `verify` no Redis.
-_HOMES = dict.fromkeys(("enrol", "identify", "verify"), "in_process")
-_HOMES |= {"Gallery": "signers", "Signer": "signers", "Client": "client"}
+_HOMES = dict.fromkeys(("enrol", "identify", "verify"), "api")
+_HOMES |= {"Gallery": "engine.signers", "Signer": "engine.signers", "Client": "client"}
 
 
 def __getattr__(name: str) -> object:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import msgspec
 
-from paraph.accounts.names import DEFAULT_SIGNER, canonical_account, current_user
+from paraph.bank.accounts.names import DEFAULT_SIGNER, canonical_account, current_user
+from paraph.engine.imaging.sources import ImageSource, as_list, name_of
 from paraph.errors import JobFailed, NotFound, WaitTimeout, notify
 from paraph.jobs import wire
 from paraph.jobs.connection import connect, entry_ms, reaching_redis
@@ -22,13 +23,12 @@ from paraph.jobs.parsing import parse_enrolment, parse_question
 from paraph.jobs.submissions import Submissions
 from paraph.jobs.uploads import upload_cheque, upload_references
 from paraph.settings import Settings, load_settings
-from paraph.sources import ImageSource, as_list, name_of
 from paraph.storage.store import open_own_store
 from paraph.verdict import Candidate
 
 if TYPE_CHECKING:
-    from paraph.accounts.registry import Registry
-    from paraph.evidence.archive import Archive
+    from paraph.bank.accounts.registry import Registry
+    from paraph.jobs.evidence.archive import Archive
 
 Ending = TypeVar("Ending", wire.Result, wire.Identified, wire.Enrolled)
 
@@ -45,13 +45,13 @@ class Client:
 
     @cached_property
     def archive(self) -> "Archive":
-        from paraph.evidence.archive import Archive
+        from paraph.jobs.evidence.archive import Archive
 
         return Archive(self.store, self.ledger.redis)
 
     @cached_property
     def registry(self) -> "Registry":
-        from paraph.accounts.registry import Registry
+        from paraph.bank.accounts.registry import Registry
 
         return Registry(self.store, self.ledger.redis, self.settings.zone)
 

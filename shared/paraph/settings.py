@@ -24,7 +24,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True):
 
     method: Literal["fused", "lr-bayes"] = "fused"
     identifier: Literal["verifier", "sift", "surf", "orb", "fast", "g-surf"] = "verifier"
-    model: Path = Path(__file__).parent / "models"
+    model: Path = Path(__file__).parent / "engine" / "models"
     strict_amount: Amount = 250_000
     high_value_amount: Amount = 1_000_000
     time_zone: str | None = None

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
 
-from paraph.clerks.batches import Batch
 from paraph.client import Client
 from paraph.jobs.connection import entry_ms, read_entries
 from paraph.jobs.ledger import OUTBOX
+from paraph.jobs.reconciling import Batch
 from paraph.jobs.wire import DEAD, JOBS, RESULTS
+from paraph.lab.synthetic.samples import SampleSigner
 from paraph.settings import Settings
-from paraph.synthetic.samples import SampleSigner
 from paraph_workers.embedded_redis import EmbeddedRedis
 from paraph_workers.runner import running
 from tests.faults.havoc import FAULTS, Havoc

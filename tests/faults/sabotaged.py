@@ -12,7 +12,7 @@ BREAKS = {
 
 
 def _poison_the_decoder():
-    from paraph import pipeline
+    from paraph.engine import pipeline
 
     preprocess = pipeline.preprocess
 

@@ -3,7 +3,8 @@ import time
 import pytest
 
 from paraph.errors import ServiceUnavailable
-from paraph.jobs import memory, status
+from paraph.jobs import health as status
+from paraph.jobs import memory
 from paraph.jobs.ledger import OUTBOX
 from paraph.jobs.wire import JOBS, RESULTS, Stage
 from tests.support.images import BLANK

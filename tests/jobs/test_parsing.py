@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraph.accounts.names import canonical_account, read_micr_accounts
+from paraph.bank.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import MalformedJob
 from paraph.jobs.parsing import Question, parse_question
 

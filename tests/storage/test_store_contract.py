@@ -2,7 +2,7 @@
 
 import pytest
 
-from paraph import sources
+from paraph.engine.imaging import sources
 from paraph.errors import ImageTooLarge, StoreUnavailable
 from paraph.storage.store import open_store
 

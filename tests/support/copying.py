@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from paraph.synthetic.another_day import reshaped
-from paraph.synthetic.samples import SampleSigner, as_group4
+from paraph.lab.synthetic.another_day import reshaped
+from paraph.lab.synthetic.samples import SampleSigner, as_group4
 from tests.support.images import saved
 
 

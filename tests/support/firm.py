@@ -1,4 +1,4 @@
-from paraph.synthetic.samples import SampleSigner
+from paraph.lab.synthetic.samples import SampleSigner
 
 SEEDS = {"ann": 12, "bob": 93, "cy": 38}  # Steady hands.
 DESIGN = 3

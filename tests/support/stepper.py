@@ -1,12 +1,12 @@
 from msgspec.structs import replace
 
-from paraph.accounts.amending import Amender
+from paraph.bank.accounts.amending import Amender
 from paraph.client import Client
-from paraph.evidence.archiver import Archiver
 from paraph.jobs.connection import read_entries
+from paraph.jobs.evidence.archiver import Archiver
 from paraph.jobs.ledger import DUE, Wake
+from paraph.jobs.stages.resources import Workshop
 from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS, Stage
-from paraph.stages.workshop import Workshop
 from paraph_workers.attempts import attempt
 
 

@@ -5,8 +5,8 @@ import boto3
 import pytest
 
 import paraph
+from paraph.lab.synthetic.samples import SampleSigner
 from paraph.settings import load_settings
-from paraph.synthetic.samples import SampleSigner
 from paraph_workers.embedded_redis import EmbeddedRedis
 from paraph_workers.runner import running
 from tests.support.servers import BUCKET, SEPARATE_WORKERS

@@ -3,7 +3,7 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from paraph.synthetic.samples import SampleSigner
+from paraph.lab.synthetic.samples import SampleSigner
 from tests.support.images import BLANK, saved
 
 

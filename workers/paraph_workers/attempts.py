@@ -5,14 +5,14 @@ import traceback
 import structlog
 from redis import RedisError
 
-from paraph.accounts.directory import StillLoading
+from paraph.bank.directory import StillLoading
 from paraph.errors import BadInput, Cause, ObjectUnavailable, StoreUnavailable
 from paraph.jobs.ledger import Claim, Ledger, Wake
+from paraph.jobs.stages.cheques import AccountChanged, QuestionStages
+from paraph.jobs.stages.enrolments import EnrolmentStages
+from paraph.jobs.stages.outputs import ModelChanged
+from paraph.jobs.stages.resources import Workshop
 from paraph.jobs.wire import ENROLMENTS, Stage
-from paraph.stages.enrolments import EnrolmentStages
-from paraph.stages.handover import ModelChanged
-from paraph.stages.questions import AccountChanged, QuestionStages
-from paraph.stages.workshop import Workshop
 
 log = structlog.get_logger()
 

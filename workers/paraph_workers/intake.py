@@ -3,7 +3,7 @@
 import time
 from typing import Any, cast
 
-from paraph.accounts.layout import UNSAVED
+from paraph.bank.accounts.layout import UNSAVED
 from paraph.jobs.connection import as_text, connect
 from paraph.jobs.ledger import OUTBOX, Ledger
 from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS

@@ -11,9 +11,9 @@ from redis import RedisError
 
 from paraph.errors import BadSetting, Cause
 from paraph.jobs.connection import connect
+from paraph.jobs.health import STAGES, ailments, queues
 from paraph.jobs.ledger import COUNTS, Ledger
 from paraph.jobs.memory import memory_use
-from paraph.jobs.status import STAGES, ailments, queues
 from paraph.jobs.wire import Enrolled, Identified
 from paraph.settings import Settings
 from paraph.storage.store import open_own_store

@@ -7,8 +7,8 @@ import threading
 
 import structlog
 
-from paraph.evidence.archiver import Archiver
 from paraph.jobs.connection import connect, reaching_redis
+from paraph.jobs.evidence.archiver import Archiver
 from paraph.jobs.ledger import Ledger
 from paraph.settings import Settings
 from paraph.storage.store import open_own_store

@@ -16,7 +16,7 @@ from paraph_workers.logs import configure_logging
 from paraph_workers.threads import use_one_thread
 
 if TYPE_CHECKING:
-    from paraph.stages.workshop import Workshop
+    from paraph.jobs.stages.resources import Workshop
 
 use_one_thread()
 broker = Broker(load_settings())
@@ -26,7 +26,7 @@ app = broker.app
 @cache
 def _service() -> tuple[Ledger, "Workshop"]:
     """Built in the process that runs the tasks, since connections and inference sessions do not survive a fork."""
-    from paraph.stages.workshop import Workshop
+    from paraph.jobs.stages.resources import Workshop
 
     settings = load_settings()
     redis = connect(settings, PATIENT_RETRIES)

@@ -1,1 +1,1 @@
-"""Jobs: their form on the wire, the ledger that tracks them, their stages, and the client."""
+"""Jobs: their form on the wire, the ledger that tracks them, their stages, and what reads their outcomes."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from paraph.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
+from paraph.bank.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
 from paraph.errors import MalformedJob, MissingImage
 from paraph.jobs.wire import WIRE_VERSION, Fields, is_job_id
 from paraph.verdict import Box

@@ -4,8 +4,8 @@ import hashlib
 import uuid
 from collections.abc import Sequence
 
-from paraph.accounts.layout import account_prefix
-from paraph.sources import ImageSource, name_of, naming, read_bytes
+from paraph.bank.accounts.layout import account_prefix
+from paraph.engine.imaging.sources import ImageSource, name_of, naming, read_bytes
 from paraph.storage.images import INCOMING, S3
 from paraph.storage.store import Store
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar, TypeAlias
 
-from paraph.accounts.names import MAX_NAME_LENGTH
+from paraph.bank.accounts.names import MAX_NAME_LENGTH
 from paraph.verdict import Box, Candidate, Decision, Reason, Verdict
 
 JOBS = "paraph:jobs"

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from paraph.engine.imaging.sources import check_size
 from paraph.errors import ObjectUnavailable, StoreUnavailable
-from paraph.sources import check_size
 
 UNFINISHED = ".unfinished-"
 NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from botocore.exceptions import BotoCoreError, ClientError, FlexibleChecksumError
 
+from paraph.engine.imaging.sources import check_size
 from paraph.errors import ObjectUnavailable, StoreUnavailable
-from paraph.sources import check_size
 from paraph.storage.store import OWN_RECORDS
 
 if TYPE_CHECKING:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import canonical_account, read_micr_accounts
+from paraph.bank.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import UnknownAccount
 from paraph_workers.cli.options import Account, By, open_registry, service
 from paraph_workers.cli.output import FINDING_COLUMNS, AsJson, complain, progress_bar, show
 
 if TYPE_CHECKING:
-    from paraph.accounts.registry import Registry
+    from paraph.bank.accounts.registry import Registry
 
 app = typer.Typer(help="Accounts, their signers, references and mandates.", no_args_is_help=True)
 
@@ -48,7 +48,7 @@ def load(
 
     Example: paraph accounts load terms.csv
     """
-    from paraph.onboarding.terms import load_terms
+    from paraph.jobs.onboarding.terms import load_terms
 
     with open_registry() as registry, progress_bar() as progress:
         rows = list(load_terms(table, registry, by, progress))
@@ -94,7 +94,7 @@ def delete(account: Account) -> None:
 
     Example: paraph accounts delete 021000021:12345678
     """
-    from paraph.evidence.archiver import Archiver
+    from paraph.jobs.evidence.archiver import Archiver
 
     account = canonical_account(account)
     with service() as client:

@@ -12,7 +12,7 @@ from paraph_workers.cli.options import By, service, writing
 from paraph_workers.cli.output import AsJson, complain, show
 
 if TYPE_CHECKING:
-    from paraph.clerks.batches import Batch, Standing
+    from paraph.jobs.reconciling import Batch, Standing
     from paraph.jobs.wire import Fields
 
 app = typer.Typer()
@@ -36,8 +36,8 @@ def batch(
 
     Example: paraph batch 121042882-20270104-A1 --until 17:30 --csv exceptions.csv
     """
-    from paraph.clerks import batches
-    from paraph.clerks.worklist import write_worklist
+    from paraph.formats.worklist import write_worklist
+    from paraph.jobs import reconciling as batches
 
     deadline = _deadline(until) if until else float("inf") if wait else None
     with service() as client:
@@ -89,7 +89,7 @@ def resolve(
 
     Example: paraph resolve 7f3a --genuine --learn
     """
-    from paraph.clerks import rulings
+    from paraph.jobs import rulings
 
     if genuine == forged:
         raise typer.BadParameter("give either --genuine or --forged")
@@ -111,8 +111,8 @@ def _deadline(text: str) -> float:
 
 
 def _declared_in(path: Path) -> list["Fields"]:
+    from paraph.formats.tables import read_table
     from paraph.jobs.parsing import QUESTION_FIELDS
-    from paraph.tables import read_table
 
     rows = list(read_table(path, ("job_id",), QUESTION_FIELDS))
     if bad := next((row for row in rows if row.problem), None):

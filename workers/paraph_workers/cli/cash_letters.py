@@ -11,7 +11,7 @@ from paraph_workers.cli.options import service
 from paraph_workers.cli.output import AsJson, complain, show
 
 if TYPE_CHECKING:
-    from paraph.cash_letters.reader import Cheque
+    from paraph.formats.x9.reader import Cheque
 
 app = typer.Typer()
 
@@ -31,8 +31,8 @@ def ingest(
     from rich.console import Console
     from rich.progress import wrap_file
 
-    from paraph.cash_letters import ingest as letters
-    from paraph.cash_letters.reader import read_cheques
+    from paraph.formats.x9.reader import read_cheques
+    from paraph.jobs import ingest as letters
 
     faults = 0
 

@@ -30,10 +30,10 @@ def verify(
     Example: paraph verify cheque.tif -r card-1.tif -r card-2.tif -r card-3.tif
     """
     use_one_thread()
-    from paraph import in_process
+    from paraph import api
 
-    signer = in_process.enrol(references, forgeries, facsimile=facsimile)
-    verdict = in_process.verify(image, signer, method, amount=amount, region=region_box(region))
+    signer = api.enrol(references, forgeries, facsimile=facsimile)
+    verdict = api.verify(image, signer, method, amount=amount, region=region_box(region))
     show([verdict], (*VERDICT_COLUMNS, "box", "model"), as_json)
 
 
@@ -57,13 +57,13 @@ def identify(
     """
     if gallery:
         use_one_thread()
-        from paraph import in_process
-        from paraph.onboarding.sources import images_by_name
+        from paraph import api
+        from paraph.jobs.onboarding.sources import images_by_name
 
         with progress_bar() as progress:
             people = progress(list(images_by_name(gallery).items()), "Enrolling")
-            signers = {name: in_process.enrol(images) for name, images in people}
-        candidates = in_process.identify(image, signers, method, region=region_box(region))
+            signers = {name: api.enrol(images) for name, images in people}
+        candidates = api.identify(image, signers, method, region=region_box(region))
     elif method:
         raise typer.BadParameter("--method goes with --gallery; the workers follow their PARAPH_IDENTIFIER")
     else:
@@ -90,13 +90,13 @@ def explain(
     Example: paraph explain cheque.tif card-1.tif, or for a job, paraph explain 7f3a
     """
     use_one_thread()
-    from paraph import in_process
-    from paraph.explaining.explanation import explain_image
-    from paraph.explaining.jobs import explain_job
-    from paraph.explaining.picture import draw
+    from paraph import api
+    from paraph.bank.explaining.explanation import explain_image
+    from paraph.bank.explaining.picture import draw
+    from paraph.jobs.explaining import explain_job
 
     if given := [*([reference] if reference else ()), *(references or ())]:
-        explanation = explain_image(subject, in_process.enrol(given), method, amount, region_box(region))
+        explanation = explain_image(subject, api.enrol(given), method, amount, region_box(region))
     elif Path(subject).is_file():
         raise typer.BadParameter("give a reference to compare the image with")
     else:

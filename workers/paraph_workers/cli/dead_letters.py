@@ -141,7 +141,7 @@ def _choose(
     batch: str | None = None,
     older_than: float | None = None,
 ) -> list["DeadLetter"]:
-    from paraph.jobs.status import STAGES
+    from paraph.jobs.health import STAGES
 
     if stage not in (None, "intake", *STAGES):
         raise typer.BadParameter(f"--stage must be one of intake, {', '.join(STAGES)}")

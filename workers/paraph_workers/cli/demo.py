@@ -14,8 +14,8 @@ from paraph_workers.cli.output import VERDICT_COLUMNS, show
 from paraph_workers.threads import use_one_thread
 
 if TYPE_CHECKING:
-    from paraph.arrays import Grey
     from paraph.client import Client
+    from paraph.engine.arrays import Grey
 
 app = typer.Typer()
 
@@ -62,8 +62,8 @@ def demo() -> None:
 
 
 def _check_cheques(client: "Client") -> None:
-    from paraph.synthetic.samples import SampleSigner
-    from paraph.synthetic.writers import Forger
+    from paraph.lab.synthetic.samples import SampleSigner
+    from paraph.lab.synthetic.writers import Forger
 
     signers = {"021000021:1001": SampleSigner(1), "021000021:1002": SampleSigner(11)}
     for account, signer in signers.items():
@@ -88,9 +88,9 @@ def _check_cheques(client: "Client") -> None:
 
 
 def _check_a_business(client: "Client") -> None:
-    from paraph.accounts.amending import Amender
-    from paraph.accounts.mandate_files import parse_mandate
-    from paraph.synthetic.samples import SampleSigner
+    from paraph.bank.accounts.amending import Amender
+    from paraph.formats.mandate_files import parse_mandate
+    from paraph.lab.synthetic.samples import SampleSigner
 
     account, (ann, bob) = "021000021:2001", map(SampleSigner, (12, 93))
     for name, signer in (("ann", ann), ("bob", bob)):
@@ -116,7 +116,7 @@ def _check_a_business(client: "Client") -> None:
 
 
 def _retry_a_dead_letter(client: "Client") -> None:
-    from paraph.synthetic.samples import SampleSigner
+    from paraph.lab.synthetic.samples import SampleSigner
 
     account, signer = "021000021:1003", SampleSigner(4)
     job_id = client.submit(account, signer.cheque_file(signer.pixels()), job_id="early-cheque")

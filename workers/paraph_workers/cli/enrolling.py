@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from paraph.accounts.names import DEFAULT_SIGNER
+from paraph.bank.accounts.names import DEFAULT_SIGNER
 from paraph_workers.cli import options
 from paraph_workers.cli.options import By, FirstDay, Region, Timeout, service
 from paraph_workers.cli.output import FINDING_COLUMNS, AsJson, complain, progress_bar, show
@@ -49,8 +49,8 @@ def enrol(
 
 
 def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_json: bool) -> None:
-    from paraph.onboarding import sources
-    from paraph.onboarding.references import enrol_all
+    from paraph.jobs.onboarding import sources
+    from paraph.jobs.onboarding.references import enrol_all
 
     is_manifest = source.suffix.lower() in (".csv", ".tsv", ".txt")
     if returned and (source.is_dir() or is_manifest):

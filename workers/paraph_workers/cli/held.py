@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import canonical_account
+from paraph.bank.accounts.names import canonical_account
 from paraph.errors import NotFound, Refused, UnusableReference
 from paraph_workers.cli.options import By, DryRun, Everything, open_registry, writing
 from paraph_workers.cli.output import AsJson, complain, progress_bar, show
 
 if TYPE_CHECKING:
-    from paraph.accounts.held import Held
-    from paraph.accounts.registry import Registry
+    from paraph.bank.accounts.registry import Registry
+    from paraph.bank.references.held import Held
 
 app = typer.Typer(help="References that a bulk enrolment has set aside for a person.", no_args_is_help=True)
 
@@ -34,7 +34,7 @@ def list_held(
     with open_registry() as registry:
         chosen = _choose(registry, None, account, everything=True)
     if save:
-        from paraph.accounts.held import picture_of
+        from paraph.bank.references.held import picture_of
 
         with writing(save):
             save.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ def approve(
 
     Example: paraph held approve --account 021000021:12345678
     """
-    from paraph.accounts.held import approve as put_to_use
+    from paraph.bank.references.held import approve as put_to_use
 
     with open_registry() as registry, progress_bar() as progress:
         chosen, approved = _choose(registry, ids, account, everything), []
@@ -91,7 +91,7 @@ def discard(
 
 
 def _choose(registry: "Registry", ids: list[str] | None, account: str | None, everything: bool) -> list["Held"]:
-    from paraph.accounts.held import all_held
+    from paraph.bank.references.held import all_held
 
     if not (ids or account or everything):
         raise typer.BadParameter("give ids, --account or --all")

@@ -94,8 +94,8 @@ def results(
 def _recorded(client: "Client", job_id: str) -> dict[str, object]:
     import msgspec
 
-    from paraph.evidence.audit import audit
-    from paraph.evidence.records import Ruling
+    from paraph.jobs.evidence.audit import audit
+    from paraph.jobs.evidence.records import Ruling
     from paraph.jobs.wire import Result
     from paraph.storage.images import Images
 

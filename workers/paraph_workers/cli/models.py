@@ -50,17 +50,17 @@ def evaluate(
     if identify:
         _evaluate_identifiers(folder, identifiers, references, as_json)
         return
-    from paraph.evaluation.dataset import load_dataset
-    from paraph.evaluation.rates import MEASURES, outcomes_by_set, rates
-    from paraph.evaluation.trials import Design, run_trials
-    from paraph.methods.catalogue import load_method
+    from paraph.engine.methods.catalogue import load_method
+    from paraph.lab.evaluation.dataset import load_dataset
+    from paraph.lab.evaluation.rates import MEASURES, outcomes_by_set, rates
+    from paraph.lab.evaluation.trials import Design, run_trials
     from paraph.settings import load_settings
 
     settings = load_settings()
     with progress_bar() as progress:
         if protocol is Protocol.PAPER:
-            from paraph.evaluation.paper_protocol import PAPER_MEASURES, run_paper_protocol
-            from paraph.methods.lr_bayes import NAME, LRBayes
+            from paraph.engine.methods.lr_bayes import NAME, LRBayes
+            from paraph.lab.evaluation.paper_protocol import PAPER_MEASURES, run_paper_protocol
 
             if method not in (None, NAME) or disturbed:
                 raise typer.BadParameter("the paper's protocol runs lr-bayes on the images as they are")
@@ -76,7 +76,7 @@ def evaluate(
     ]
     show(rows, ("set", *measures), as_json)
     if plot:
-        from paraph.evaluation.det_plot import save_det_plot
+        from paraph.lab.evaluation.det_plot import save_det_plot
 
         with writing(plot):
             save_det_plot(sets, plot)
@@ -99,10 +99,10 @@ def calibrate(
     if (false_accept_rate is None) == (review_rate is None) or not 0 < rate < 1:
         raise typer.BadParameter("give either --false-accept-rate or --review-rate, as a share such as 0.02")
     use_one_thread()
-    from paraph.evaluation.dataset import load_dataset
-    from paraph.evaluation.trials import Kind
+    from paraph.lab.evaluation.dataset import load_dataset
+    from paraph.lab.evaluation.trials import Kind
+    from paraph.lab.training.recalibration import write_calibrated_model
     from paraph.settings import load_settings
-    from paraph.training.recalibration import write_calibrated_model
 
     settings, kind = load_settings(), Kind.SKILLED if false_accept_rate else Kind.GENUINE
     with progress_bar() as progress:
@@ -127,9 +127,9 @@ def train(
     Example: paraph train signatures/ --out our-model
     """
     use_one_thread()
-    from paraph.evaluation.dataset import load_dataset
+    from paraph.lab.evaluation.dataset import load_dataset
+    from paraph.lab.training.models import train_model
     from paraph.settings import load_settings
-    from paraph.training.models import train_model
 
     settings = load_settings()
     method = method or settings.method
@@ -145,12 +145,12 @@ def train(
 
 
 def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int, as_json: bool) -> None:
-    from paraph.evaluation.dataset import load_dataset
-    from paraph.evaluation.identification import run_identification
-    from paraph.evaluation.recognition import Plan, run_recognition
-    from paraph.features.extractors import EXTRACTORS
-    from paraph.identifying.catalogue import DEFAULT, load_identifier
-    from paraph.methods.catalogue import load_method
+    from paraph.engine.features.extractors import EXTRACTORS
+    from paraph.engine.identifying.catalogue import DEFAULT, load_identifier
+    from paraph.engine.methods.catalogue import load_method
+    from paraph.lab.evaluation.dataset import load_dataset
+    from paraph.lab.evaluation.identification import run_identification
+    from paraph.lab.evaluation.recognition import Plan, run_recognition
     from paraph.settings import load_settings
 
     names, method = names or [DEFAULT, *EXTRACTORS], load_method(load_settings().method, load_settings().model)

@@ -17,7 +17,7 @@ def status(as_json: AsJson = False) -> None:
 
     Example: paraph status
     """
-    from paraph.jobs.status import ailments, queues
+    from paraph.jobs.health import ailments, queues
 
     with service() as client:
         show(queues(client.ledger), ("name", "depth", "oldest_s"), as_json)
@@ -33,7 +33,7 @@ def health(
 
     Example: paraph health, or in a matcher's container, paraph health match
     """
-    from paraph.jobs.status import LOOPS, STAGES, ailments
+    from paraph.jobs.health import LOOPS, STAGES, ailments
 
     if set(parts or ()) - {*LOOPS, *STAGES}:
         raise typer.BadParameter(f"choose from {', '.join([*STAGES, *LOOPS])}")

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import current_user
+from paraph.bank.accounts.names import current_user
 from paraph.errors import BadSetting
 from paraph.verdict import Box
 
 if TYPE_CHECKING:
-    from paraph.accounts.registry import Registry
+    from paraph.bank.accounts.registry import Registry
     from paraph.client import Client
 
 Account = Annotated[str, typer.Argument(help="Any text; for a MICR account, routing:number.")]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from paraph.progress import Progress
+    from paraph.engine.progress import Progress
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 VERDICT_COLUMNS = ("decision", "score", "reasons")

@@ -105,7 +105,7 @@ def migrate() -> None:
 
     Example: paraph migrate
     """
-    from paraph.evidence import migration
+    from paraph.jobs import migration
 
     with service() as client:
         print("\n".join([*migration.migrate(client.registry, client.ledger), "The records are up to date."]))
@@ -114,7 +114,7 @@ def migrate() -> None:
 def _migrate_once() -> None:
     import structlog
 
-    from paraph.evidence import migration
+    from paraph.jobs import migration
 
     with service() as client:
         try:
@@ -144,7 +144,7 @@ def _checked(settings: "Settings", with_model: bool = False) -> "Settings":
     with connect(settings, PATIENT_RETRIES) as redis:
         refuse_eviction(redis)
         if with_model:
-            from paraph.stages.workshop import Workshop
+            from paraph.jobs.stages.resources import Workshop
 
             Workshop(settings, redis).check()
     return settings

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from paraph.accounts.names import canonical_account, checked_name
+from paraph.bank.accounts.names import canonical_account, checked_name
 from paraph.errors import NotFound
 from paraph_workers.cli.options import Account, By, FirstDay, day_of, open_registry
 from paraph_workers.cli.output import AsJson, show
 
 if TYPE_CHECKING:
-    from paraph.accounts.registry import Registry
-    from paraph.accounts.terms import Change
+    from paraph.bank.accounts.registry import Registry
+    from paraph.bank.accounts.terms import Change
 
 app = typer.Typer()
 
@@ -30,7 +30,7 @@ def remove(
 
     Example: paraph accounts remove 021000021:12345678 --signer treasurer
     """
-    from paraph.accounts.amending import Amender
+    from paraph.bank.accounts.amending import Amender
 
     if (signer is None) == (reference is None) or (reference and first_day):
         raise typer.BadParameter("give --signer or --reference; `paraph accounts delete` erases a whole account")
@@ -63,7 +63,7 @@ def change_signer(
 
     Example: paraph accounts signer 021000021:12345678 treasurer --facsimile
     """
-    from paraph.accounts.amending import Amender
+    from paraph.bank.accounts.amending import Amender
 
     if rename and first_day and not (share_from or restore or facsimile is not None):
         raise typer.BadParameter("a new name holds at once, so --first-day does not go with --rename")
@@ -93,9 +93,9 @@ def mandate(
 
     Example: paraph accounts mandate 021000021:12345678 mandate.toml --first-day 2027-03-01
     """
-    from paraph.accounts.amending import Amender
-    from paraph.accounts.mandate_files import read_mandate
-    from paraph.accounts.mandate_words import in_words
+    from paraph.bank.accounts.amending import Amender
+    from paraph.bank.mandates.words import in_words
+    from paraph.formats.mandate_files import read_mandate
 
     account, written = canonical_account(account), read_mandate(file)
     with open_registry() as registry:
@@ -116,7 +116,7 @@ def history(account: Account, as_json: AsJson = False) -> None:
 
 
 def _show(registry: "Registry", account: str, changes: list["Change"], as_json: bool) -> None:
-    from paraph.accounts.mandate_words import in_words
+    from paraph.bank.mandates.words import in_words
 
     names = {signer.person: name for name, signer in registry.signers(account).items()}
     rows = [

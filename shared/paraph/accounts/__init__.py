@@ -1,1 +1,0 @@
-"""Accounts, their signers, and the signers' references."""

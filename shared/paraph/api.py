@@ -1,0 +1,86 @@
+"""Enrol, verify and identify in the caller's own process, with no servers."""
+
+import numbers
+from collections.abc import Mapping, Sequence
+
+from paraph.bank.accounts.names import DEFAULT_SIGNER
+from paraph.engine import pipeline
+from paraph.engine.identifying.catalogue import load_identifier
+from paraph.engine.imaging.signature import Signature
+from paraph.engine.imaging.sources import ImageSource, as_list, name_of, naming
+from paraph.engine.limits import check_reference_count
+from paraph.engine.methods.catalogue import load_method
+from paraph.engine.methods.contract import Method
+from paraph.engine.signers import Gallery, Signer
+from paraph.errors import MalformedJob
+from paraph.settings import load_settings
+from paraph.verdict import Box, Candidate, Verdict
+
+Region = tuple[int, int, int, int]
+
+
+def enrol(
+    references: Sequence[ImageSource], forgeries: Sequence[ImageSource] | None = None, *, facsimile: bool = False
+) -> Signer:
+    """Each image is a path, a file's bytes or an array. The same image twice counts once; a blank one is refused.
+
+    With `facsimile`, the signer uses a stamp or a printed signature, so a copy is expected.
+    """
+    references, forgeries = as_list(references), as_list([] if forgeries is None else forgeries)
+    check_reference_count(len(references), len(forgeries))
+    forged = _distinct(forgeries, "forgery")
+    genuine = [each for digest, each in _distinct(references, "reference").items() if digest not in forged]
+    check_reference_count(len(genuine))
+    signer, settings = Signer(genuine, list(forged.values()), facsimile), load_settings()
+    signer.profile(load_method(settings.method, settings.model))
+    return signer
+
+
+def verify(
+    questioned: ImageSource,
+    signer: Signer,
+    method: str | None = None,
+    *,
+    amount: int | None = None,
+    region: Region | None = None,
+) -> Verdict:
+    """`method` is "fused" or "lr-bayes", by default PARAPH_METHOD's. `amount` is in minor units."""
+    if amount is not None and not (isinstance(amount, numbers.Integral) and amount >= 0):
+        raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
+    settings = load_settings()
+    chosen = load_method(method or settings.method, settings.model)
+    described = describe_image(questioned, region, chosen)
+    matched = pipeline.match(described, {DEFAULT_SIGNER: signer.profile(chosen)}, chosen, signer.authority)
+    return pipeline.classify(matched, chosen, amount, settings)
+
+
+def identify(
+    questioned: ImageSource, gallery: Mapping[str, Signer], method: str | None = None, *, region: Region | None = None
+) -> list[Candidate]:
+    """Best first, and empty for a stranger.
+
+    `method` is "verifier", or a descriptor for visual words and SVMs, such as "surf". By default it is
+    PARAPH_IDENTIFIER's.
+    """
+    settings = load_settings()
+    verifier = load_method(settings.method, settings.model)
+    kept = gallery if isinstance(gallery, Gallery) else Gallery(gallery)
+    searcher = kept.searcher(load_identifier(method or settings.identifier, verifier), verifier)
+    return searcher.candidates(
+        describe_image(questioned, region, verifier), lambda who: gallery[who.name].profile(verifier)
+    )
+
+
+def describe_image(image: ImageSource, region: Region | None, method: Method) -> pipeline.Described:
+    with naming(name_of(image)):
+        return pipeline.extract(pipeline.preprocess(image, None if region is None else Box(*map(int, region))), method)
+
+
+def _distinct(images: Sequence[ImageSource], role: str) -> dict[str, Signature]:
+    """In the order of their digests, as an account keeps them, so that the order given changes no score."""
+    found = {}
+    for number, image in enumerate(images, 1):
+        with naming(name_of(image, f"{role} {number}")):
+            signature = pipeline.reference_signature(image)
+        found[signature.digest] = signature
+    return dict(sorted(found.items()))

@@ -1,0 +1,1 @@
+"""The bank's records and rules."""

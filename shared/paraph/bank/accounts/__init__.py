@@ -1,0 +1,1 @@
+"""Accounts, their signers, and the changes made to them."""

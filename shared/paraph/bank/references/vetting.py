@@ -1,0 +1,55 @@
+"""Which signatures of a bulk enrolment are by one hand. One bad reference lets a forger in."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from paraph.bank.judging import log_odds
+from paraph.engine.arrays import Floats
+from paraph.engine.features.template import Template
+from paraph.engine.methods.contract import Method
+
+ANCHORS = 5  # References of a known signer that new signatures are compared with.
+# Mean log odds between single signatures, chosen on the training writers.
+LOOKS_ALIKE = -1.5
+SAME_WRITER = -0.5  # Stricter, since there is no name to go by.
+
+
+def likeness(questioned: Sequence[Template], references: Sequence[Template], method: Method) -> Floats:
+    """(questioned, references) log odds."""
+    profiles = [method.profile([each], []) for each in references[:ANCHORS]]
+    return np.array([[log_odds(method.compare(ours, profile), method) for profile in profiles] for ours in questioned])
+
+
+def mutual_likeness(templates: Sequence[Template], method: Method) -> Floats:
+    odds = np.zeros((len(templates),) * 2)
+    for first, second in combinations(range(len(templates)), 2):
+        odds[first, second] = odds[second, first] = likeness([templates[first]], [templates[second]], method).item()
+    return odds
+
+
+def groups_of(odds: Floats, least: float) -> list[list[int]]:
+    """Largest first. Groups join while their mean log odds reach `least`, so one odd pair cannot bridge two hands."""
+    groups = [[index] for index in range(len(odds))]
+    while len(groups) > 1:
+        mean, first, second = max((odds[np.ix_(a, b)].mean(), a, b) for a, b in combinations(groups, 2))
+        if mean < least:
+            break
+        groups = [group for group in groups if group not in (first, second)] + [sorted(first + second)]
+    return sorted(groups, key=lambda group: (-len(group), group))
+
+
+def trusted(new: Sequence[Template], known: Sequence[Template], method: Method) -> list[int]:
+    """Those like the signer's references or, for a new signer, the majority that agree."""
+    if known:
+        return np.flatnonzero(likeness(new, known, method).mean(axis=1) >= LOOKS_ALIKE).tolist()
+    largest = groups_of(mutual_likeness(new, method), LOOKS_ALIKE)[0]
+    return largest if 2 * len(largest) > len(new) else []
+
+
+def by_writer(new: Sequence[Template], cheques: Sequence[int], method: Method) -> list[list[int]]:
+    """`cheques` says which cheque bears each signature. Two on one cheque are taken to be two people's."""
+    odds = mutual_likeness(new, method)
+    odds[np.equal.outer(cheques, cheques)] = -np.inf
+    return groups_of(odds, SAME_WRITER)

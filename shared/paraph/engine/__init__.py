@@ -1,0 +1,1 @@
+"""Pixels in, scores out. Nothing here knows an account, a mandate or a server."""

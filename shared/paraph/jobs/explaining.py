@@ -1,0 +1,39 @@
+"""Explain a finished job from its evidence: the image and the references that it used."""
+
+from dataclasses import replace
+
+from paraph.bank.explaining.explanation import Explanation, explain_image
+from paraph.bank.references.profiles import stored_signature
+from paraph.client import Client
+from paraph.engine.signers import Signer
+from paraph.errors import NotFound
+from paraph.jobs.evidence.audit import audit
+from paraph.jobs.parsing import parse_question
+from paraph.jobs.wire import Result
+from paraph.storage.images import Images
+
+
+def explain_job(job_id: str, client: Client) -> Explanation:
+    """The verdict is always the recorded one. The picture is drawn now, from whatever is still as it was."""
+    verdicts = [each for each in client.archive.about("job", job_id) if each.kind == Result.KIND]
+    if not verdicts:
+        raise NotFound(f"job {job_id} has no verdict; see `paraph results {job_id}`")
+    recorded, found = (
+        verdicts[-1].read(Result),
+        audit(verdicts[-1], client.store, Images(client.store, client.settings.image_urls)),
+    )
+    signers: dict[str, Signer] = {}
+    for used, reference in found.references.items():
+        signer = signers.setdefault(used.signer, Signer([], []))
+        (signer.forgeries if used.forged else signer.references).append(stored_signature(reference))
+    signers = {name: signer for name, signer in signers.items() if signer.references}
+    if found.image is None or not signers:
+        return Explanation(recorded, {}, None, [], tuple(found.notes))
+
+    job, notes = parse_question(recorded.job), found.notes
+    now = explain_image(found.image, signers, recorded.model.rpartition("-")[0], job.amount, job.region)
+    if now.verdict.model != recorded.model:
+        notes.append("The model has changed since this verdict.")
+    if notes or abs((now.verdict.score or 0) - (recorded.score or 0)) > 1e-3:
+        notes.append(f"The picture and the parts are today's, for a score of {now.verdict.score or 0:.3f}.")
+    return replace(now, verdict=recorded, notes=tuple(notes))

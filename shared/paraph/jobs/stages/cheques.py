@@ -1,0 +1,120 @@
+"""The stages of a job that verifies or identifies."""
+
+import hashlib
+from dataclasses import dataclass, replace
+
+from paraph.bank.accounts.layout import account_id
+from paraph.bank.accounts.names import serial_on
+from paraph.bank.accounts.terms import authority_on
+from paraph.bank.clock import from_ms
+from paraph.bank.judging import Matched, thresholds_in
+from paraph.bank.presentments import Precedents
+from paraph.bank.references.profiles import Bundle
+from paraph.engine import pipeline
+from paraph.engine.imaging.signature import Findings
+from paraph.engine.imaging.sources import naming
+from paraph.jobs.evidence.records import Basis, UsedReference
+from paraph.jobs.ledger import Claim
+from paraph.jobs.parsing import parse_question
+from paraph.jobs.stages.outputs import hand_on, receive
+from paraph.jobs.stages.resources import Workshop
+from paraph.jobs.wire import Identified, Result
+
+
+class AccountChanged(Exception):
+    """The job must be matched again, so that a signer who has just been removed cannot pass."""
+
+
+@dataclass(frozen=True)
+class Compared:
+    image_sha256: str
+    account: str
+    revision: str
+    references: list[UsedReference]
+    matched: Matched
+
+
+class QuestionStages:
+    def __init__(self, workshop: Workshop, claim: Claim) -> None:
+        self._shop, self._claim, self._method = workshop, claim, workshop.method
+        self._job = parse_question(claim.fields)
+
+    def preprocess(self) -> bytes:
+        with naming(self._job.image):
+            image = self._shop.images.fetch(self._job.image)
+            findings = pipeline.preprocess(image, self._job.region)
+        return hand_on(self._method.model, (hashlib.sha256(image).hexdigest(), findings))
+
+    def features(self) -> bytes:
+        image_hash, findings = receive(self._claim.input, self._method.model, tuple[str, Findings])
+        return hand_on(self._method.model, (image_hash, pipeline.extract(findings, self._method)))
+
+    def match(self) -> bytes:
+        image_hash, described = receive(self._claim.input, self._method.model, tuple[str, pipeline.Described])
+        found = self._identify(described) if self._job.identify else self._compare(image_hash, described)
+        return hand_on(self._method.model, found)
+
+    def classify(self) -> tuple[Result | Identified, Basis | None]:
+        claim, job, settings = self._claim, self._job, self._shop.settings
+        if job.identify:
+            return receive(claim.input, self._method.model, Identified), None
+        given = receive(claim.input, self._method.model, Compared)
+        verdict, authority = (
+            pipeline.classify(given.matched, self._method, job.amount, settings),
+            given.matched.authority,
+        )
+        if self._shop.registry.revisions.current(account_id(given.account)).token != given.revision:
+            raise AccountChanged
+        result = Result(
+            **vars(verdict),
+            job_id=claim.job_id,
+            generation=claim.generation,
+            account=given.account,
+            job=claim.fields,
+            mandate_version=authority.mandate_version,
+            signers_version=authority.signers_version,
+        )
+        return result, Basis(
+            given.image_sha256,
+            self._method.model_sha256,
+            authority.date,
+            thresholds_in(given.matched, self._method),
+            settings.strict_amount,
+            settings.high_value_amount,
+            given.references,
+        )
+
+    def tidy(self) -> None:
+        """The image stays, as evidence."""
+
+    def _compare(self, image_hash: str, described: pipeline.Described) -> Compared:
+        claim, job = self._claim, self._job
+        account = self._shop.registry.choose(job.accounts)
+        bundle = self._shop.profiles.current(account)
+        earlier = Precedents(False, []) if job.test else self._present(account, described)
+        clock = self._shop.registry.clock
+        authority = authority_on(bundle.changes, job.date or clock.day_of(from_ms(claim.accepted_ms)), clock.zone)
+        matched = pipeline.match(described, bundle.profiles, self._method, authority, earlier.imprints)
+        matched = replace(matched, duplicate=earlier.duplicate, test=job.test)
+        return Compared(image_hash, account, bundle.revision, _used_references(bundle), matched)
+
+    def _present(self, account: str, described: pipeline.Described) -> Precedents:
+        claim, imprints = self._claim, [each.template.imprint for each in described.signatures]
+        item, serial = claim.fields.get("item") or claim.job_id, serial_on(account, claim.fields)
+        return self._shop.history.present(account, item, serial, self._job.amount, imprints, claim.token)
+
+    def _identify(self, described: pipeline.Described) -> Identified:
+        claim, directory = self._claim, self._shop.directory
+        reasons = (described.problem,) if described.problem else ()
+        box = described.signatures[0].signature.box if described.signatures else None
+        candidates = directory.candidates(described)
+        model, best = directory.identifier.name, candidates[0].score if candidates else None
+        return Identified(claim.job_id, claim.generation, candidates, reasons, box, model, claim.fields, best)
+
+
+def _used_references(bundle: Bundle) -> list[UsedReference]:
+    return [
+        UsedReference(name, *key, image_hash)
+        for name, member in bundle.members.items()
+        for key, image_hash in zip(member.keys, member.image_hashes, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""Generating, training and measuring. No worker imports this."""
