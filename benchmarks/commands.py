@@ -58,7 +58,7 @@ def _in_process(home: Path, size: int) -> dict[str, float]:
 
 def _with_service(service: Rig, size: int) -> dict[str, float]:
     """The cheques' images are spoilt, so that they end quickly, as dead letters."""
-    cheques, redis, image = 1000 * size, service.client.ledger.redis, (service.home / "cheque.tif").read_bytes()
+    cheques, redis, image = 1000 * size, service.client.backend.ledger.redis, (service.home / "cheque.tif").read_bytes()
     items = [Item(f"{number}".encode() + image) for number in range(cheques)]
     (path := service.home / "letter.x937").write_bytes(encoded(letter(items)))
     batch = "-".join(opening()[1][first:last].strip() for first, last in ((13, 22), (22, 30), (44, 52)))

@@ -39,22 +39,22 @@ class Rig:
         return {
             "job_id": uuid.uuid4().hex,
             "account": account,
-            "image": upload_cheque(self.client.store, image),
+            "image": upload_cheque(self.client.backend.store, image),
             **more,
         }
 
     def add(self, jobs: Sequence[Fields]) -> None:
         """As a producer in any language would."""
         for start in range(0, len(jobs), 1000):
-            writes = self.client.ledger.redis.pipeline(transaction=False)
+            writes = self.client.backend.ledger.redis.pipeline(transaction=False)
             for job in jobs[start : start + 1000]:
                 writes.xadd(JOBS, job)
             writes.execute()
 
     def results(self) -> int:
-        if self.client.ledger.redis.xlen(DEAD):
-            raise SystemExit(f"a job died: {next(self.client.ledger.dead_letters()).message}")
-        return self.client.ledger.redis.xlen(RESULTS)
+        if self.client.backend.ledger.redis.xlen(DEAD):
+            raise SystemExit(f"a job died: {next(self.client.backend.ledger.dead_letters()).message}")
+        return self.client.backend.ledger.redis.xlen(RESULTS)
 
     def run(self, jobs: Sequence[Fields]) -> Load:
         """The CPU includes archiving these jobs."""
@@ -66,7 +66,7 @@ class Rig:
         return Load(per_second, {part: 1000 * (now - before[part]) / len(jobs) for part, now in self.cpu_s().items()})
 
     def settle(self) -> None:
-        redis = self.client.ledger.redis
+        redis = self.client.backend.ledger.redis
         eventually(lambda: not redis.xlen(OUTBOX) and not redis.exists("paraph:history"), limit_s=600)
 
     def families(self) -> dict[str, list[psutil.Process]]:

@@ -25,7 +25,7 @@ ACCOUNTS = 200
 
 def backlog(jobs: int) -> Iterator[Row]:
     with rig("folder") as service:
-        redis, stock = service.client.ledger.redis, _stock(service)
+        redis, stock = service.client.backend.ledger.redis, _stock(service)
         service.run(_jobs(stock, 1000))
         usual = service.run(_jobs(stock, 1500)).per_second
         stop_all([service.runner.children["intake",]], grace_s=5)
@@ -39,7 +39,7 @@ def backlog(jobs: int) -> Iterator[Row]:
         yield Row(f"draining {jobs:,}", 1500 / (time.perf_counter() - start), "a second", "1,500", usual)
         waits = []
         for job in stock[:50]:
-            start, image = time.perf_counter(), service.client.store.get(job["image"])
+            start, image = time.perf_counter(), service.client.backend.store.get(job["image"])
             service.client.wait(service.client.submit(job["account"], image, urgent=True))
             waits.append(time.perf_counter() - start)
         yield Row(f"an urgent job past {redis.xlen(JOBS):,}, worst of 50", max(waits), "s", at_most=1)
@@ -68,7 +68,7 @@ def matchers(jobs: int) -> Iterator[Row]:
 
 def memory(jobs: int) -> Iterator[Row]:
     with rig("folder") as service:
-        redis, stock = service.client.ledger.redis, _stock(service)
+        redis, stock = service.client.backend.ledger.redis, _stock(service)
         service.run(_jobs(stock, 2000))
         before, used = service.megabytes(), redis.info("memory")["used_memory"]
         service.run(_jobs(stock, jobs))
@@ -78,7 +78,7 @@ def memory(jobs: int) -> Iterator[Row]:
         yield Row("a finished job", (redis.info("memory")["used_memory"] - used) / jobs, "bytes")
         redis.xtrim(RESULTS, maxlen=0, approximate=False)
         yield Row("the same, once its result is trimmed", (redis.info("memory")["used_memory"] - used) / jobs, "bytes")
-        oldest = service.client.archive.about("account", stock[0]["account"])[1].id
+        oldest = service.client.backend.archive.about("account", stock[0]["account"])[1].id
         redis.flushall()
         yield Row("`results JOB` with Redis empty", seconds("results", oldest), "s")
 

@@ -64,7 +64,7 @@ def _ours(load: Load) -> float:
 
 
 def _wait_ms(service: Rig, job: Fields) -> float:
-    redis = service.client.ledger.redis
+    redis = service.client.backend.ledger.redis
     last, start = redis.xrevrange(RESULTS, count=1)[0][0], time.perf_counter()
     redis.xadd(JOBS, job)
     redis.xread({RESULTS: last}, block=9000)

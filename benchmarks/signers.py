@@ -8,6 +8,7 @@ import numpy as np
 from tabulate import tabulate
 
 from benchmarks.inputs import REFERENCES
+from paraph.bank.judging import Matched, judge_cheque
 from paraph.bank.mandates.authority import Authority
 from paraph.bank.references import vetting
 from paraph.engine import pipeline
@@ -42,8 +43,8 @@ def accepted(people: list[Person], references: int) -> dict[str, list[bool]]:
         for kind, signatures in cases.items():
             for turn, index in enumerate(rng.permutation(len(signatures))[: 150 if kind == "others" else 50]):
                 questioned = pipeline.Described([described(signatures[index], turn)], None)
-                matched = pipeline.match(questioned, profiles, METHOD, Authority())
-                outcomes[kind].append(pipeline.classify(matched, METHOD, None, SETTINGS).decision == "accept")
+                matched = Matched(pipeline.match(questioned, profiles, METHOD), None, Authority())
+                outcomes[kind].append(judge_cheque(matched, METHOD, None, SETTINGS).decision == "accept")
     return outcomes
 
 

@@ -4,17 +4,18 @@ import numbers
 from collections.abc import Mapping, Sequence
 
 from paraph.bank.accounts.names import DEFAULT_SIGNER
+from paraph.bank.judging import Matched, judge_cheque
+from paraph.bank.mandates.authority import Authority
 from paraph.engine import pipeline
 from paraph.engine.identifying.catalogue import load_identifier
 from paraph.engine.imaging.signature import Signature
 from paraph.engine.imaging.sources import ImageSource, as_list, name_of, naming
 from paraph.engine.limits import check_reference_count
 from paraph.engine.methods.catalogue import load_method
-from paraph.engine.methods.contract import Method
 from paraph.engine.signers import Gallery, Signer
 from paraph.errors import MalformedJob
 from paraph.settings import load_settings
-from paraph.verdict import Box, Candidate, Verdict
+from paraph.verdict import Candidate, Verdict
 
 Region = tuple[int, int, int, int]
 
@@ -49,9 +50,10 @@ def verify(
         raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
     settings = load_settings()
     chosen = load_method(method or settings.method, settings.model)
-    described = describe_image(questioned, region, chosen)
-    matched = pipeline.match(described, {DEFAULT_SIGNER: signer.profile(chosen)}, chosen, signer.authority)
-    return pipeline.classify(matched, chosen, amount, settings)
+    described = pipeline.describe_image(questioned, region, chosen)
+    signatures = pipeline.match(described, {DEFAULT_SIGNER: signer.profile(chosen)}, chosen)
+    matched = Matched(signatures, described.problem, Authority.of_one_signer(DEFAULT_SIGNER, signer.facsimile))
+    return judge_cheque(matched, chosen, amount, settings)
 
 
 def identify(
@@ -67,13 +69,8 @@ def identify(
     kept = gallery if isinstance(gallery, Gallery) else Gallery(gallery)
     searcher = kept.searcher(load_identifier(method or settings.identifier, verifier), verifier)
     return searcher.candidates(
-        describe_image(questioned, region, verifier), lambda who: gallery[who.name].profile(verifier)
+        pipeline.describe_image(questioned, region, verifier), lambda who: gallery[who.name].profile(verifier)
     )
-
-
-def describe_image(image: ImageSource, region: Region | None, method: Method) -> pipeline.Described:
-    with naming(name_of(image)):
-        return pipeline.extract(pipeline.preprocess(image, None if region is None else Box(*map(int, region))), method)
 
 
 def _distinct(images: Sequence[ImageSource], role: str) -> dict[str, Signature]:

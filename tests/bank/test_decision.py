@@ -2,7 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from paraph.bank.decision import Thresholds, decide, for_chances, thresholds_for
+from paraph.bank.decision import decide
+from paraph.engine.classification.thresholds import Thresholds, for_chances, thresholds_for
 from paraph.engine.methods.catalogue import load_method
 from paraph.settings import Settings
 

@@ -11,11 +11,12 @@ from hypothesis import find, given, settings
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from paraph.bank.decision import Thresholds
-from paraph.bank.judging import Matched, MatchedSignature, judge_cheque
+from paraph.bank.judging import Matched, judge_cheque
 from paraph.bank.mandates.authority import Authority
 from paraph.bank.mandates.mandate import Mandate, Rule
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.methods.contract import Comparison
+from paraph.engine.pipeline import MatchedSignature
 from paraph.settings import Settings
 from paraph.verdict import Box, Reason
 

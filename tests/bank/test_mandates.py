@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.bank.mandates.authority import Authority, GoodSignature, objections
+from paraph.bank.mandates.mandate import check_signers
 from paraph.bank.mandates.words import in_words
 from paraph.errors import BadMandate
-from paraph.formats.mandate_files import check_signers, parse_mandate, read_mandate
+from paraph.formats.mandate_files import parse_mandate, read_mandate
 
 TODAY = datetime.date(2027, 1, 4)
 FIRM = """

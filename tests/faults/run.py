@@ -80,7 +80,7 @@ def fault_run(plan, endpoint, home):
         commands = [*SEPARATE_WORKERS, SECOND_MATCHER]
         runner = stack.enter_context(running(commands, environment, log, module="tests.faults.sabotaged"))
         client, rng = Client(Settings(**given)), random.Random(plan.seed)
-        havoc = Havoc(runner, server, client.ledger, proxy, rng, plan.outage_s)
+        havoc = Havoc(runner, server, client.backend.ledger, proxy, rng, plan.outage_s)
         stack.callback(havoc.mend, everything=True)
 
         jobs, expected = _make_jobs(plan, client, rng)
@@ -103,8 +103,8 @@ def _make_jobs(plan, client, rng):
 
     def stored(name, data):
         if data:
-            client.store.put(name, data)
-        return {"account": "account-0", "image": client.store.url(name)}
+            client.backend.store.put(name, data)
+        return {"account": "account-0", "image": client.backend.store.url(name)}
 
     bad = cycle(
         [
@@ -123,7 +123,7 @@ def _make_jobs(plan, client, rng):
 
 def _drive(plan, jobs, client, havoc, rng):
     """Faults are spread by the count of jobs that have ended, so that each meets a service at work."""
-    redis, faults = client.ledger.redis, rng.sample(plan.faults, len(plan.faults))
+    redis, faults = client.backend.ledger.redis, rng.sample(plan.faults, len(plan.faults))
     before, unsent = redis.xlen(RESULTS), jobs[::-1]
     ended, moved_at, struck = 0, time.monotonic(), 0
     while time.monotonic() - moved_at < plan.give_up_after_s:
@@ -137,7 +137,7 @@ def _drive(plan, jobs, client, havoc, rng):
         if struck < len(faults) and ended >= (struck + 1) * len(jobs) / (len(faults) + 2):
             havoc.strike(faults[struck])
             struck += 1
-        elif not (unsent or redis.xlen(JOBS) or client.ledger.in_flight()):
+        elif not (unsent or redis.xlen(JOBS) or client.backend.ledger.in_flight()):
             break
         havoc.mend()
         time.sleep(0.05)
@@ -153,7 +153,7 @@ def _tally(expected, client, havoc, seconds):
     results, letters = (
         [
             json.loads(fields["json"]) | {"at": entry_ms(entry_id) / 1000}
-            for entry_id, fields in read_entries(client.ledger.redis, stream)
+            for entry_id, fields in read_entries(client.backend.ledger.redis, stream)
             if fields["job_id"] in expected
         ]
         for stream in (RESULTS, DEAD)

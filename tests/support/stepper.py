@@ -2,6 +2,7 @@ from msgspec.structs import replace
 
 from paraph.bank.accounts.amending import Amender
 from paraph.client import Client
+from paraph.jobs.backend import Backend
 from paraph.jobs.connection import read_entries
 from paraph.jobs.evidence.archiver import Archiver
 from paraph.jobs.ledger import DUE, Wake
@@ -10,11 +11,12 @@ from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS, Stage
 from paraph_workers.attempts import attempt
 
 
-class Stepper(Client):
-    """A client that does the service's work itself whenever it waits."""
+class Stepper(Backend, Client):
+    """A client and its backend in one, which does the service's work itself whenever it waits."""
 
     def __init__(self, settings):
         super().__init__(settings)
+        self.backend = self
         self.redis = self.ledger.redis
         self.archiver = Archiver(self.store, self.ledger)
         self.new_worker()

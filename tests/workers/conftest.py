@@ -30,7 +30,7 @@ def service(tmp_path_factory, s3_endpoint):
                 client.enrol(account, references, timeout=180)
                 yield SimpleNamespace(
                     client=client,
-                    redis=client.ledger.redis,
+                    redis=client.backend.ledger.redis,
                     server=server,
                     runner=runner,
                     s3=s3,

@@ -46,7 +46,7 @@ def test_a_plain_producer_gets_the_verdict_that_the_library_gives(service):
         "account": service.account,
         "job": fields,
         "mandate_version": None,
-        "signers_version": service.client.registry.changes(service.account)[0].change_id,
+        "signers_version": service.client.backend.registry.changes(service.account)[0].change_id,
         "version": 1,
     }
 

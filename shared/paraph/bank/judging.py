@@ -1,25 +1,19 @@
 """From the comparisons of each signature with each signer, to the verdict on the cheque."""
 
-import math
 from dataclasses import dataclass
 
-from paraph.bank.decision import Thresholds, decide, for_chances, thresholds_for
+from paraph.bank.decision import decide
 from paraph.bank.mandates.authority import Authority, GoodSignature, objections
-from paraph.engine.methods.contract import Comparison, Method
+from paraph.engine.classification.thresholds import Thresholds, for_chances, thresholds_for
+from paraph.engine.methods.contract import Method
+from paraph.engine.methods.scoring import score
+from paraph.engine.pipeline import MatchedSignature
 from paraph.settings import Settings
-from paraph.verdict import Box, Decision, Reason, SignerVerdict, Verdict
+from paraph.verdict import Decision, Reason, SignerVerdict, Verdict
 
 # A score that other people's signatures seldom reach. It is far below any that accepts, and does not move with the
 # amount, so that a poor day or a large cheque cannot free a person from what their other name may not do.
 RESEMBLES_FROM = 0.1
-
-
-@dataclass(frozen=True)
-class MatchedSignature:
-    box: Box
-    unclear: bool
-    copied: bool
-    comparisons: dict[str, Comparison]  # by signer
 
 
 @dataclass(frozen=True)
@@ -36,18 +30,6 @@ class Judged:
     verdict: SignerVerdict
     reasons: list[Reason]
     good: GoodSignature | None  # None unless it counts toward the mandate
-
-
-def score(comparison: Comparison, method: Method) -> float:
-    return as_score(log_odds(comparison, method))
-
-
-def as_score(odds: float) -> float:
-    return 1 / (1 + math.exp(min(-odds, 700)))
-
-
-def log_odds(comparison: Comparison, method: Method) -> float:
-    return sum(method.score_parts(comparison).values())
 
 
 def thresholds_in(matched: Matched, method: Method) -> dict[str, Thresholds]:

@@ -1,24 +1,21 @@
-"""The four stages. `paraph.verify` calls them in a row, and each queue calls one."""
+"""The first three stages. The fourth, classify, applies the bank's rules, and is `bank.judging.judge_cheque`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from paraph.bank.judging import Matched, MatchedSignature, judge_cheque
-from paraph.bank.mandates.authority import Authority
 from paraph.engine.arrays import Floats
 from paraph.engine.features.imprint import Centrelines, centrelines
 from paraph.engine.features.template import Template
 from paraph.engine.imaging.decoding import decode
 from paraph.engine.imaging.finding import find_signatures
 from paraph.engine.imaging.signature import Findings, Signature
-from paraph.engine.imaging.sources import ImageSource
+from paraph.engine.imaging.sources import ImageSource, name_of, naming
 from paraph.engine.matching.copies import is_copy
-from paraph.engine.methods.contract import Method, Profile
+from paraph.engine.methods.contract import Comparison, Method, Profile
 from paraph.errors import UnusableReference
-from paraph.settings import Settings
-from paraph.verdict import Box, Reason, Verdict
+from paraph.verdict import Box, Reason
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,14 @@ class Described:
     problem: Reason | None
 
 
+@dataclass(frozen=True)
+class MatchedSignature:
+    box: Box
+    unclear: bool
+    copied: bool
+    comparisons: dict[str, Comparison]  # by signer
+
+
 def preprocess(image: ImageSource, region: Box | None = None) -> Findings:
     return find_signatures(decode(image), region)
 
@@ -46,11 +51,10 @@ def match(
     described: Described,
     profiles: Mapping[str, Profile],
     method: Method,
-    authority: Authority,
     recent_imprints: Sequence[Floats] = (),
-) -> Matched:
+) -> list[MatchedSignature]:
     imprints = np.array([*(each.imprint for own in profiles.values() for each in own.references), *recent_imprints])
-    signatures = [
+    return [
         MatchedSignature(
             each.signature.box,
             each.signature.unclear,
@@ -59,11 +63,11 @@ def match(
         )
         for each in described.signatures
     ]
-    return Matched(signatures, described.problem, authority)
 
 
-def classify(matched: Matched, method: Method, amount: int | None, settings: Settings) -> Verdict:
-    return judge_cheque(matched, method, amount, settings)
+def describe_image(image: ImageSource, region: Sequence[int] | None, method: Method) -> Described:
+    with naming(name_of(image)):
+        return extract(preprocess(image, None if region is None else Box(*map(int, region))), method)
 
 
 def describe(signature: Signature, method: Method) -> DescribedSignature:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping, MutableMapping
 from dataclasses import dataclass, field
 
-from paraph.bank.accounts.names import DEFAULT_SIGNER
-from paraph.bank.mandates.authority import Authority
 from paraph.engine import pipeline
 from paraph.engine.identifying.contract import Identifier, Summary
 from paraph.engine.identifying.gallery import Searcher, Who
@@ -22,10 +20,6 @@ class Signer:
     facsimile: bool = False
     _profiles: dict[str, Profile] = field(default_factory=dict)
     _summaries: dict[str, Summary] = field(default_factory=dict)
-
-    @property
-    def authority(self) -> Authority:
-        return Authority(facsimiles=frozenset([DEFAULT_SIGNER] * self.facsimile))
 
     def profile(self, method: Method) -> Profile:
         if method.template_version not in self._profiles:

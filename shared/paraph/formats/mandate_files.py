@@ -1,7 +1,7 @@
 """Read a mandate from TOML, and say what is wrong with one."""
 
 import tomllib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -37,14 +37,6 @@ def parse_mandate(text: str, source: str = "the mandate") -> Mandate:
     if problem := next(_problems(mandate), None):
         raise BadMandate(f"{source}: {problem}")
     return mandate
-
-
-def check_signers(mandate: Mandate, signers: Collection[str]) -> None:
-    """A misspelt name under `limits` would otherwise leave the real signer with no limit."""
-    if unknown := mandate.named_signers - set(signers):
-        raise BadMandate(f"{min(unknown)!r} is neither a group nor a named signer of the account; enrol them first")
-    if both := {ANYONE, *mandate.groups} & set(signers):
-        raise BadMandate(f"{min(both)!r} is both a group and a signer; rename one")
 
 
 def _problems(mandate: Mandate) -> Iterator[str]:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
-from paraph.jobs.parsing import AMOUNT
-from paraph.jobs.reconciling import Item, State
+from paraph.bank.batches import AMOUNT, Item, State
 
 COLUMNS = ("account", "serial", "amount", "cause", "state", "score", "ruling", "job_id", "image")
 PLAIN_NUMBER = re.compile(r"[1-9]\d{0,10}", re.ASCII)

@@ -4,23 +4,22 @@ from dataclasses import replace
 
 from paraph.bank.explaining.explanation import Explanation, explain_image
 from paraph.bank.references.profiles import stored_signature
-from paraph.client import Client
 from paraph.engine.signers import Signer
 from paraph.errors import NotFound
+from paraph.jobs.backend import Backend
 from paraph.jobs.evidence.audit import audit
 from paraph.jobs.parsing import parse_question
 from paraph.jobs.wire import Result
-from paraph.storage.images import Images
 
 
-def explain_job(job_id: str, client: Client) -> Explanation:
+def explain_job(job_id: str, backend: Backend) -> Explanation:
     """The verdict is always the recorded one. The picture is drawn now, from whatever is still as it was."""
-    verdicts = [each for each in client.archive.about("job", job_id) if each.kind == Result.KIND]
+    verdicts = [each for each in backend.archive.about("job", job_id) if each.kind == Result.KIND]
     if not verdicts:
         raise NotFound(f"job {job_id} has no verdict; see `paraph results {job_id}`")
     recorded, found = (
         verdicts[-1].read(Result),
-        audit(verdicts[-1], client.store, Images(client.store, client.settings.image_urls)),
+        audit(verdicts[-1], backend.store, backend.images),
     )
     signers: dict[str, Signer] = {}
     for used, reference in found.references.items():

@@ -13,12 +13,13 @@ from itertools import groupby, islice
 
 import msgspec
 
-from paraph.client import Client
+from paraph.bank.batches import State
 from paraph.errors import BadCashLetter, LetterCutShort
 from paraph.formats.x9.reader import Cheque
+from paraph.jobs.backend import Backend
 from paraph.jobs.late_images import note_arrival, placeholder
 from paraph.jobs.manifests import mark_unfinished
-from paraph.jobs.reconciling import Batch, State
+from paraph.jobs.reconciling import Batch
 from paraph.jobs.uploads import upload_cheque
 from paraph.jobs.wire import JOBS, Fields, as_fields
 from paraph.storage.parallel import in_parallel
@@ -66,7 +67,7 @@ def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
         yield cheque, {"job_id": job_id, "item": item, **fields}
 
 
-def ingest(letter: Iterable[Cheque | BadCashLetter], client: Client) -> list[Tally]:
+def ingest(letter: Iterable[Cheque | BadCashLetter], backend: Backend) -> list[Tally]:
     tallies: dict[str, Tally] = {}
     cut_short = False
 
@@ -78,27 +79,27 @@ def ingest(letter: Iterable[Cheque | BadCashLetter], client: Client) -> list[Tal
                 yield found
 
     for batch, jobs in groupby(job_fields(cheques()), lambda job: job[0].heading.batch):
-        mark_unfinished(client.store, batch, True)
-        _submit(jobs, tallies.setdefault(batch, Tally(batch)), client)
-        mark_unfinished(client.store, batch, cut_short)
+        mark_unfinished(backend.store, batch, True)
+        _submit(jobs, tallies.setdefault(batch, Tally(batch)), backend)
+        mark_unfinished(backend.store, batch, cut_short)
     return list(tallies.values())
 
 
-def _submit(jobs: Iterator[tuple[Cheque, Fields]], tally: Tally, client: Client) -> None:
-    known = {item.job_id for item in Batch(client, tally.batch).standing().items if item.state is not State.MISSING}
+def _submit(jobs: Iterator[tuple[Cheque, Fields]], tally: Tally, backend: Backend) -> None:
+    known = {item.job_id for item in Batch(backend, tally.batch).standing().items if item.state is not State.MISSING}
 
     def with_image(job: tuple[Cheque, Fields]) -> Fields:
         cheque, fields = job
-        return fields | ({"image": upload_cheque(client.store, cheque.image)} if cheque.image else {})
+        return fields | ({"image": upload_cheque(backend.store, cheque.image)} if cheque.image else {})
 
     while chunk := list(islice(jobs, CHUNK)):
         awaited = [placeholder(fields) for cheque, fields in chunk if cheque.awaits_image]
         ready = [(cheque, fields) for cheque, fields in chunk if not cheque.awaits_image]
         new = list(in_parallel(with_image, (job for job in ready if job[1]["job_id"] not in known)))
-        client.declare(tally.batch, [*new, *awaited])
-        note_arrival(client.store, [fields for cheque, fields in ready if cheque.heading.contents == "F"])
+        backend.declare(tally.batch, [*new, *awaited])
+        note_arrival(backend.store, [fields for cheque, fields in ready if cheque.heading.contents == "F"])
         for fields in new:
-            client.add(JOBS, fields)
+            backend.add(JOBS, fields)
         tally.cheques += len(chunk)
         tally.submitted += len(new)
         tally.already_submitted += len(ready) - len(new)

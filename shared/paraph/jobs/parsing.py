@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import msgspec
 
 from paraph.bank.accounts.names import DEFAULT_SIGNER, MAX_NAME_LENGTH, canonical_account, checked_name
+from paraph.bank.batches import AMOUNT
 from paraph.errors import MalformedJob, MissingImage
 from paraph.jobs.wire import WIRE_VERSION, Fields, is_job_id
 from paraph.verdict import Box
 
 MAX_JOB_CHARACTERS = 65_536
 MAX_URL_BYTES = 1024  # S3's limit on a key.
-AMOUNT = re.compile(r"\d{1,18}", re.ASCII)
 QUESTION_FIELDS = {
     *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
     *("other_account", "item", "test"),

@@ -2,30 +2,19 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 
 import msgspec
 
 from paraph.bank.accounts.names import serial_on
-from paraph.client import Client
+from paraph.bank.batches import Item, Ruling, Standing, State
 from paraph.jobs import wire
+from paraph.jobs.backend import Backend
 from paraph.jobs.connection import read_entries
-from paraph.jobs.evidence.records import Evidence, Ruling
+from paraph.jobs.evidence.records import Evidence
 from paraph.jobs.late_images import arrivals, is_placeholder
 from paraph.jobs.manifests import declared, is_unfinished
 from paraph.verdict import Decision
-
-
-class State(StrEnum):
-    ACCEPTED = "accepted"
-    REVIEW = "review"
-    REJECTED = "rejected"
-    DEAD = "dead"
-    DROPPED = "dropped"
-    PENDING = "pending"
-    MISSING = "missing"
-
 
 DECIDED = {Decision.ACCEPT: State.ACCEPTED, Decision.REVIEW: State.REVIEW, Decision.REJECT: State.REJECTED}
 SETTLED = {*DECIDED.values()}
@@ -33,48 +22,22 @@ IMAGE_TO_FOLLOW = "image_to_follow"
 IN_LEDGER = {b"dead": State.DEAD, b"dropped": State.DROPPED}
 
 
-@dataclass(frozen=True)
-class Item:
-    job_id: str
-    job: wire.Fields
-    state: State
-    cause: str = ""
-    score: float | None = None
-    ruling: Ruling | None = None
-
-
-@dataclass(frozen=True)
-class Standing:
-    items: list[Item]
-    declared: int
-    unfinished: bool  # Its cash letter has not been read to the end.
-    moved: Counter[str]  # How many of its cheques have their jobs in each other batch, which brought their images.
-
-    @property
-    def counts(self) -> dict[str, int]:
-        found = Counter(item.state for item in self.items)
-        return {state.value: found[state] for state in State}
-
-    def in_state(self, state: State) -> list[Item]:
-        return [item for item in self.items if item.state == state]
-
-
 class Batch:
     """Asking again reads only the evidence that is new."""
 
-    def __init__(self, client: Client, name: str) -> None:
-        self._client, self._name = client, name
+    def __init__(self, backend: Backend, name: str) -> None:
+        self._backend, self._name = backend, name
         self._segments: set[str] = set()
         self._endings: dict[str, tuple[tuple[int, ...], Item]] = {}
         self._rulings: dict[str, Ruling] = {}
 
     def standing(self) -> Standing:
         # Each place is read before the next one that a job moves to, so that none slips between two readings.
-        unfinished = is_unfinished(self._client.store, self._name)
-        expected = declared(self._client.store, self._name)
+        unfinished = is_unfinished(self._backend.store, self._name)
+        expected = declared(self._backend.store, self._name)
         waiting = dict(self._waiting())
         in_flight = dict(self._in_flight())
-        for evidence in self._client.archive.unseen("batch", self._name, self._segments):
+        for evidence in self._backend.archive.unseen("batch", self._name, self._segments):
             self._take(evidence)
 
         known = {job_id: Item(job_id, job, State.MISSING) for job_id, job in (expected | waiting | in_flight).items()}
@@ -88,7 +51,7 @@ class Batch:
         known |= {job_id: Item(job_id, job, State.MISSING, IMAGE_TO_FOLLOW) for job_id, job in awaited.items()}
         known = {job_id: item for job_id, item in known.items() if job_id not in came_in}
         open_ids = [job_id for job_id, item in known.items() if item.state not in SETTLED]
-        for job_id, (state,) in zip(open_ids, self._client.ledger.fields_of(open_ids, "state"), strict=True):
+        for job_id, (state,) in zip(open_ids, self._backend.ledger.fields_of(open_ids, "state"), strict=True):
             known[job_id] = _as_now(known[job_id], state, job_id in waiting)
         items = [
             replace(each, ruling=self._rulings[key]) if key in self._rulings else each for key, each in known.items()
@@ -99,18 +62,18 @@ class Batch:
     def _images_that_came(self, awaited: dict[str, wire.Fields], known: dict[str, Item]) -> dict[str, str]:
         """The batch that has the job, for each placeholder that one has replaced."""
         here = {item.job.get("item") for job_id, item in known.items() if job_id not in awaited}
-        elsewhere = arrivals(self._client.store, [job for job in awaited.values() if job["item"] not in here])
+        elsewhere = arrivals(self._backend.store, [job for job in awaited.values() if job["item"] not in here])
         return {job_id: self._name for job_id, job in awaited.items() if job["item"] in here} | elsewhere
 
     def _waiting(self) -> Iterator[tuple[str, wire.Fields]]:
         for stream in (wire.URGENT_JOBS, wire.JOBS):
-            for entry_id, job in read_entries(self._client.ledger.redis, stream):
+            for entry_id, job in read_entries(self._backend.ledger.redis, stream):
                 if job.get("batch") == self._name and job.get("kind") != "identify":
                     yield job.get("job_id") or f"{stream}/{entry_id}", job
 
     def _in_flight(self) -> Iterator[tuple[str, wire.Fields]]:
-        job_ids = self._client.ledger.unfinished()
-        for job_id, (text,) in zip(job_ids, self._client.ledger.fields_of(job_ids, "job"), strict=True):
+        job_ids = self._backend.ledger.unfinished()
+        for job_id, (text,) in zip(job_ids, self._backend.ledger.fields_of(job_ids, "job"), strict=True):
             if text and (job := msgspec.json.decode(text)).get("batch") == self._name and job.get("kind") != "identify":
                 yield job_id, job
 
@@ -142,9 +105,9 @@ def _as_now(item: Item, ledger_state: bytes | None, waiting: bool) -> Item:
     return replace(item, state=State.MISSING) if item.state is State.DEAD else item
 
 
-def resubmit(client: Client, standing: Standing) -> int:
+def resubmit(backend: Backend, standing: Standing) -> int:
     """Those that were declared by their id alone are left for their producer."""
     jobs = [item.job for item in standing.in_state(State.MISSING) if item.job.keys() & {"image", "problem"}]
     for job in jobs:
-        client.add(wire.JOBS, job)
+        backend.add(wire.JOBS, job)
     return len(jobs)

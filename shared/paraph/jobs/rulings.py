@@ -10,14 +10,14 @@ import msgspec
 from paraph.bank.accounts.layout import ReferenceKey
 from paraph.bank.accounts.names import DEFAULT_SIGNER, canonical_account, checked_name
 from paraph.bank.accounts.registry import Reference, Registry
-from paraph.client import Client
+from paraph.bank.batches import Ruling
 from paraph.engine.imaging.sources import naming
 from paraph.engine.limits import MAX_REFERENCES
 from paraph.errors import NotFound, Refused
 from paraph.jobs import wire
-from paraph.jobs.evidence.records import Evidence, Ruling
+from paraph.jobs.backend import Backend
+from paraph.jobs.evidence.records import Evidence
 from paraph.jobs.parsing import accounts_named, parse_question
-from paraph.storage.images import Images
 from paraph.verdict import Box, Reason
 
 MAX_LEARNT = 10  # For a signer, and as many forgeries. The oldest goes first, and original specimens never do.
@@ -30,10 +30,10 @@ class Lesson:
 
 
 def resolve(
-    client: Client, job_id: str, genuine: bool, by: str, note: str = "", lesson: Lesson | None = None
+    backend: Backend, job_id: str, genuine: bool, by: str, note: str = "", lesson: Lesson | None = None
 ) -> Ruling:
-    by, registry = checked_name(by, "--by"), client.registry
-    ending = _ending(client, job_id)
+    by, registry = checked_name(by, "--by"), backend.registry
+    ending = _ending(backend, job_id)
     answered = ending.kind == wire.Result.KIND
     accounts = accounts_named({"account": ending.read(wire.Result).account} if answered else ending.job)
     # What an opposite ruling taught goes first, so that a failure further on leaves no forgery vouching.
@@ -42,23 +42,23 @@ def resolve(
         learnt = {key: each for person in people for key, each in _learnt(registry, person, forged=genuine).items()}
         if wrong := [key for key, reference in learnt.items() if reference.learnt_from == job_id]:
             registry.remove(account, wrong)
-    reference_id = _learn(client, registry, ending, genuine, by, lesson) if lesson else None
+    reference_id = _learn(backend, registry, ending, genuine, by, lesson) if lesson else None
 
     ruling = Ruling(job_id, genuine, by, datetime.datetime.now(datetime.UTC), note, reference_id, ending.job)
     entry = f"{round(ruling.at.timestamp() * 1000)}-{secrets.randbits(48)}"
-    client.archive.add(
+    backend.archive.add(
         [Evidence(entry=entry, kind="ruling", id=job_id, outcome=msgspec.Raw(msgspec.json.encode(ruling)))]
     )
     if ending.kind == "dead":
-        client.ledger.drop(ending.read(wire.DeadLetter), by)
+        backend.ledger.drop(ending.read(wire.DeadLetter), by)
     return ruling
 
 
-def _ending(client: Client, job_id: str) -> Evidence:
-    if client.ledger.standing(job_id).in_flight:
+def _ending(backend: Backend, job_id: str) -> Evidence:
+    if backend.ledger.standing(job_id).in_flight:
         raise Refused(f"job {job_id} has not ended yet; rule on it when it has")
     endings = [
-        each for each in client.archive.about("job", job_id) if each.kind in (wire.Result.KIND, "dead", "dropped")
+        each for each in backend.archive.about("job", job_id) if each.kind in (wire.Result.KIND, "dead", "dropped")
     ]
     if not endings:
         raise NotFound(f"job {job_id} has no verdict or dead letter; `paraph batch` and `paraph results` list ids")
@@ -70,7 +70,7 @@ def _learnt(registry: Registry, person: str, forged: bool) -> dict[ReferenceKey,
     return dict(sorted((each for each in stored if each[1].learnt_from), key=lambda each: str(each[1].learnt_at)))
 
 
-def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, by: str, lesson: Lesson) -> str:
+def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool, by: str, lesson: Lesson) -> str:
     from paraph.engine import pipeline  # A ruling without a lesson needs no OpenCV.
 
     job = parse_question(ending.job)
@@ -81,7 +81,7 @@ def _learn(client: Client, registry: Registry, ending: Evidence, genuine: bool, 
     if result and Reason.COPIED_SIGNATURE in result.reasons:
         raise Refused("this signature is a copy of another, so it teaches nothing; rule on it without --learn")
     with naming(job.image):
-        image = Images(client.store, client.settings.image_urls).fetch(job.image)
+        image = backend.images.fetch(job.image)
     if result and hashlib.sha256(image).hexdigest() != ending.read_basis().image_sha256:
         raise Refused("the image in the store is no longer the one that was judged; rule on it without --learn")
 

@@ -97,11 +97,11 @@ def delete(account: Account) -> None:
     from paraph.jobs.evidence.archiver import Archiver
 
     account = canonical_account(account)
-    with service() as client:
-        with (archiver := Archiver(client.store, client.ledger)).history_paused():
+    with service() as backend:
+        with (archiver := Archiver(backend.store, backend.ledger)).history_paused():
             archiver.history.forget(account)
-            shared = client.registry.delete(account)
-        kinds = Counter(each.kind for each in client.archive.about("account", account))
+            shared = backend.registry.delete(account)
+        kinds = Counter(each.kind for each in backend.archive.about("account", account))
     print("Deleted the account's references, templates, mandates and history.")
     if shared:
         print(f"Signers whose references stay, since they sign for another account too: {len(shared)}.")

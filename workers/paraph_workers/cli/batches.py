@@ -12,7 +12,8 @@ from paraph_workers.cli.options import By, service, writing
 from paraph_workers.cli.output import AsJson, complain, show
 
 if TYPE_CHECKING:
-    from paraph.jobs.reconciling import Batch, Standing
+    from paraph.bank.batches import Standing
+    from paraph.jobs.reconciling import Batch
     from paraph.jobs.wire import Fields
 
 app = typer.Typer()
@@ -40,14 +41,14 @@ def batch(
     from paraph.jobs import reconciling as batches
 
     deadline = _deadline(until) if until else float("inf") if wait else None
-    with service() as client:
+    with service() as backend:
         if declare:
-            complain(f"jobs declared: {client.declare(name, _declared_in(declare))}")
-        standing = (followed := batches.Batch(client, name)).standing()
+            complain(f"jobs declared: {backend.declare(name, _declared_in(declare))}")
+        standing = (followed := batches.Batch(backend, name)).standing()
         if not (standing.items or standing.unfinished or standing.moved):
             raise NotFound("no job or manifest names this batch; `paraph ingest FILE --list` shows a letter's name")
         if resubmit:
-            complain(f"jobs submitted again: {batches.resubmit(client, standing)}")
+            complain(f"jobs submitted again: {batches.resubmit(backend, standing)}")
             standing = followed.standing()
         if deadline is not None:
             standing = _follow(followed, standing, deadline)
@@ -93,8 +94,8 @@ def resolve(
 
     if genuine == forged:
         raise typer.BadParameter("give either --genuine or --forged")
-    with service() as client:
-        ruling = rulings.resolve(client, job_id, genuine, by, note, rulings.Lesson(signer) if learn else None)
+    with service() as backend:
+        ruling = rulings.resolve(backend, job_id, genuine, by, note, rulings.Lesson(signer) if learn else None)
     show([ruling], ("job_id", "genuine", "by", "at", "learnt"), as_json)
 
 

@@ -55,8 +55,8 @@ def ingest(
             show(records, LISTED, as_json, "No cheques.")
         else:
             console, size = Console(stderr=True), path.stat().st_size
-            with service() as client, wrap_file(file, size, console=console, disable=not console.is_terminal) as shown:
-                tallies = letters.ingest(letter(shown), client)
+            with service() as backend, wrap_file(file, size, console=console, disable=not console.is_terminal) as shown:
+                tallies = letters.ingest(letter(shown), backend)
             show(tallies, ("batch", "cheques", "submitted", "already_submitted", "faulty"), as_json, "No cheques.")
             for tally in tallies:
                 if tally.images_to_follow:

@@ -67,8 +67,9 @@ def identify(
     elif method:
         raise typer.BadParameter("--method goes with --gallery; the workers follow their PARAPH_IDENTIFIER")
     else:
-        with service() as client:
-            candidates = client.identify(image, region=region_box(region), timeout=timeout)
+        from paraph.client import Client
+
+        candidates = Client().identify(image, region=region_box(region), timeout=timeout)
     show(candidates, ("name", "score") if gallery else ("account", "name", "score"), as_json, "Nobody fits.")
 
 
@@ -100,8 +101,8 @@ def explain(
     elif Path(subject).is_file():
         raise typer.BadParameter("give a reference to compare the image with")
     else:
-        with service() as client:
-            explanation = explain_job(subject, client)
+        with service() as backend:
+            explanation = explain_job(subject, backend)
     with writing(out):
         draw(explanation).savefig(out, dpi=100)
     for note in explanation.notes:

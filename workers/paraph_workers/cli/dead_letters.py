@@ -38,8 +38,8 @@ def list_letters(
 
     Example: paraph dead-letters list --cause unknown_account --older-than 2
     """
-    with service() as client:
-        show(_choose(client.ledger, ids, cause, stage, batch, older_than), COLUMNS, as_json, "No dead letters.")
+    with service() as backend:
+        show(_choose(backend.ledger, ids, cause, stage, batch, older_than), COLUMNS, as_json, "No dead letters.")
 
 
 @app.command()
@@ -55,8 +55,8 @@ def count(
     Example: paraph dead-letters count --batch monday
     """
     counts = defaultdict[tuple[str | None, ...], int](int)
-    with service() as client:
-        for letter in _choose(client.ledger, None, cause, stage, batch, older_than):
+    with service() as backend:
+        for letter in _choose(backend.ledger, None, cause, stage, batch, older_than):
             age = next(name for name, hours in AGES_H.items() if _age_h(letter) < hours)
             counts[letter.cause, letter.stage, letter.job.get("batch"), age] += 1
     columns = ("cause", "stage", "batch", "age", "count")
@@ -77,8 +77,8 @@ def show_letters(
     import msgspec
 
     _require(ids, cause, everything)
-    with service() as client:
-        for letter in _choose(client.ledger, ids, cause):
+    with service() as backend:
+        for letter in _choose(backend.ledger, ids, cause):
             print(msgspec.json.format(msgspec.json.encode(letter), indent=-1 if as_json else 2).decode())
 
 
@@ -97,11 +97,11 @@ def retry(
     Example: paraph dead-letters retry --cause unknown_account
     """
     _require(ids, cause, stage, batch, everything)
-    with service() as client:
-        chosen = _choose(client.ledger, ids, cause, stage, batch)
+    with service() as backend:
+        chosen = _choose(backend.ledger, ids, cause, stage, batch)
         conflicts = [letter for letter in chosen if letter.cause == Cause.JOB_ID_CONFLICT]
         others = (letter for letter in chosen if letter.cause != Cause.JOB_ID_CONFLICT)
-        show((each for each in others if dry_run or client.ledger.retry(each)), COLUMNS, as_json, "None retried.")
+        show((each for each in others if dry_run or backend.ledger.retry(each)), COLUMNS, as_json, "None retried.")
     for letter in conflicts:
         complain(f"{letter.letter_id} cannot be retried: submit the job under a new id, then drop this letter")
     raise typer.Exit(1 if conflicts else 0)
@@ -123,9 +123,9 @@ def drop(
     Example: paraph dead-letters drop 7f3a
     """
     _require(ids, cause, stage, batch, everything)
-    with service() as client:
-        chosen = _choose(client.ledger, ids, cause, stage, batch)
-        show((each for each in chosen if dry_run or client.ledger.drop(each, by)), COLUMNS, as_json, "None dropped.")
+    with service() as backend:
+        chosen = _choose(backend.ledger, ids, cause, stage, batch)
+        show((each for each in chosen if dry_run or backend.ledger.drop(each, by)), COLUMNS, as_json, "None dropped.")
 
 
 def _require(*choices: object) -> None:

@@ -95,7 +95,7 @@ def _check_a_business(client: "Client") -> None:
     account, (ann, bob) = "021000021:2001", map(SampleSigner, (12, 93))
     for name, signer in (("ann", ann), ("bob", bob)):
         client.enrol(account, [signer.genuine() for _ in range(REFERENCES)], signer=name)
-    (amender := Amender(client.registry, account, "demo")).set_mandate(parse_mandate(MANDATE))
+    (amender := Amender(client.backend.registry, account, "demo")).set_mandate(parse_mandate(MANDATE))
     print("\nA business account, where ann or bob may sign alone up to 500.00, and both must sign above that:\n")
 
     def row(truth: str, amount: int, *signatures: "Grey") -> dict[str, object]:
@@ -124,9 +124,9 @@ def _retry_a_dead_letter(client: "Client") -> None:
         client.wait(job_id)
     except JobFailed:
         print("\nA cheque that came before its account was enrolled is a dead letter:\n")
-    (letter,) = client.ledger.dead_letters()
+    (letter,) = client.backend.ledger.dead_letters()
     show([letter], ("job_id", "generation", "stage", "cause"), as_json=False)
     client.enrol(account, [signer.cheque_file(signer.pixels()) for _ in range(REFERENCES)])
-    client.ledger.retry(letter)
+    client.backend.ledger.retry(letter)
     print("\nAfter enrolling the account and retrying, as `paraph dead-letters retry` does:\n")
     show([client.wait(job_id)], ("job_id", "generation", *VERDICT_COLUMNS), as_json=False)

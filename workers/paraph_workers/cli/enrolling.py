@@ -35,14 +35,15 @@ def enrol(
 
     Example: paraph enrol 021000021:12345678 card-1.tif card-2.tif, or paraph enrol --from paid.x937
     """
+    from paraph.client import Client
+
     if source and not (account or forged or region or first_day or signer != DEFAULT_SIGNER):
         _enrol_all(source, returned, by, timeout, as_json)
     elif account and images and not source and not returned:
         box, day = options.region_box(region), options.day_of(first_day)
-        with service() as client:
-            done = client.enrol(
-                account, images, signer=signer, forged=forged, region=box, first_day=day, by=by, timeout=timeout
-            )
+        done = Client().enrol(
+            account, images, signer=signer, forged=forged, region=box, first_day=day, by=by, timeout=timeout
+        )
         show([done], ("signer", "references", "reference_ids"), as_json)
     else:
         raise typer.BadParameter("give an account and its images, or else --from with no options for one signer")
@@ -55,15 +56,15 @@ def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_
     is_manifest = source.suffix.lower() in (".csv", ".tsv", ".txt")
     if returned and (source.is_dir() or is_manifest):
         raise typer.BadParameter("--returned goes with a cash letter, whose cheques have serials")
-    with service() as client, tempfile.TemporaryDirectory() as spool, progress_bar() as progress:
+    with service() as backend, tempfile.TemporaryDirectory() as spool, progress_bar() as progress:
         if source.is_dir() or is_manifest:
             found = sources.from_folder(source) if source.is_dir() else sources.from_manifest(source)
         else:
-            choose = client.registry.choose
+            choose = backend.registry.choose
             found = sources.from_letter(
                 source, sources.read_returned(returned) if returned else {}, choose, Path(spool)
             )
-        report = enrol_all(found, client, by, timeout, progress)
+        report = enrol_all(found, backend, by, timeout, progress)
     show(report.findings, FINDING_COLUMNS, as_json, "")
     for warning in report.warnings:
         complain(warning)

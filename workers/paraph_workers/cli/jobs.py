@@ -11,7 +11,7 @@ from paraph_workers.cli.options import Account, Amount, Region, Timeout, day_of,
 from paraph_workers.cli.output import VERDICT_COLUMNS, AsJson, complain, show
 
 if TYPE_CHECKING:
-    from paraph.client import Client
+    from paraph.jobs.backend import Backend
 
 app = typer.Typer()
 
@@ -36,7 +36,9 @@ def submit(
     """
     import msgspec
 
-    box, failures = region_box(region), []
+    from paraph.client import Client
+
+    box, failures, client = region_box(region), [], Client()
 
     def fail(problem: object) -> None:
         failures.append(problem)
@@ -60,8 +62,7 @@ def submit(
             except (JobFailed, WaitTimeout) as error:
                 fail(f"{job['image']}: {error}")
 
-    with service() as client:
-        show(answered() if wait else submitted(), ("image", "job_id", *(VERDICT_COLUMNS if wait else ())), as_json, "")
+    show(answered() if wait else submitted(), ("image", "job_id", *(VERDICT_COLUMNS if wait else ())), as_json, "")
     raise typer.Exit(1 if failures else 0)
 
 
@@ -81,25 +82,24 @@ def results(
     from paraph.jobs.wire import RESULTS, Result
 
     columns = ("job_id", *VERDICT_COLUMNS)
-    with service() as client:
+    with service() as backend:
         if job_ids:
-            show((_recorded(client, job_id) for job_id in job_ids), (*columns, "ruling"), as_json)
+            show((_recorded(backend, job_id) for job_id in job_ids), (*columns, "ruling"), as_json)
         elif batch is not None:
-            verdicts = (each for each in client.archive.about("batch", batch) if each.kind == Result.KIND)
+            verdicts = (each for each in backend.archive.about("batch", batch) if each.kind == Result.KIND)
             show((each.read(Result) for each in verdicts), columns, as_json, "No results.")
         else:
-            show(map(msgspec.json.decode, read_stream(client.ledger.redis, RESULTS)), columns, as_json, "No results.")
+            show(map(msgspec.json.decode, read_stream(backend.ledger.redis, RESULTS)), columns, as_json, "No results.")
 
 
-def _recorded(client: "Client", job_id: str) -> dict[str, object]:
+def _recorded(backend: "Backend", job_id: str) -> dict[str, object]:
     import msgspec
 
+    from paraph.bank.batches import Ruling
     from paraph.jobs.evidence.audit import audit
-    from paraph.jobs.evidence.records import Ruling
     from paraph.jobs.wire import Result
-    from paraph.storage.images import Images
 
-    standing, evidence = client.ledger.standing(job_id), client.archive.about("job", job_id)
+    standing, evidence = backend.ledger.standing(job_id), backend.archive.about("job", job_id)
     endings, rulings = ([each for each in evidence if (each.kind == "ruling") == wanted] for wanted in (False, True))
     if not endings or standing.in_flight:
         raise NotFound(f"job {job_id} {standing.whereabouts}; see `paraph status`")
@@ -109,7 +109,7 @@ def _recorded(client: "Client", job_id: str) -> dict[str, object]:
         details = f"{record['message']}; it was ruled {ruled}" if ruled else record["message"]
         raise JobFailed(job_id, record["cause"], f"dropped: {details}" if endings[-1].kind == "dropped" else details)
     if endings[-1].kind == Result.KIND:
-        notes = audit(endings[-1], client.store, Images(client.store, client.settings.image_urls)).notes
+        notes = audit(endings[-1], backend.store, backend.images).notes
         record |= {"evidence": endings[-1].read_basis(), "notes": notes}
         for note in notes:
             complain(f"{job_id}: {note}")

@@ -19,9 +19,9 @@ def status(as_json: AsJson = False) -> None:
     """
     from paraph.jobs.health import ailments, queues
 
-    with service() as client:
-        show(queues(client.ledger), ("name", "depth", "oldest_s"), as_json)
-        for ailment in ailments(client.ledger, client.store):
+    with service() as backend:
+        show(queues(backend.ledger), ("name", "depth", "oldest_s"), as_json)
+        for ailment in ailments(backend.ledger, backend.store):
             complain(ailment)
 
 
@@ -37,8 +37,8 @@ def health(
 
     if set(parts or ()) - {*LOOPS, *STAGES}:
         raise typer.BadParameter(f"choose from {', '.join([*STAGES, *LOOPS])}")
-    with service() as client:
-        found = ailments(client.ledger, client.store, parts or ())
+    with service() as backend:
+        found = ailments(backend.ledger, backend.store, parts or ())
     for ailment in found:
         complain(ailment)
     if found:
@@ -56,5 +56,5 @@ def metrics() -> None:
 
     from paraph_workers.metrics import metrics_of
 
-    with service() as client:
-        sys.stdout.write(generate_latest(metrics_of(client.ledger)).decode())
+    with service() as backend:
+        sys.stdout.write(generate_latest(metrics_of(backend.ledger)).decode())

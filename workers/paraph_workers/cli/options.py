@@ -14,7 +14,7 @@ from paraph.verdict import Box
 
 if TYPE_CHECKING:
     from paraph.bank.accounts.registry import Registry
-    from paraph.client import Client
+    from paraph.jobs.backend import Backend
 
 Account = Annotated[str, typer.Argument(help="Any text; for a MICR account, routing:number.")]
 Amount = Annotated[int | None, typer.Option(min=0, help="The cheque's amount in minor units, such as cents.")]
@@ -41,19 +41,20 @@ def region_box(text: str | None) -> Box | None:
 
 
 @contextmanager
-def service() -> Iterator["Client"]:
-    from paraph.client import Client
+def service() -> Iterator["Backend"]:
+    from paraph.jobs.backend import Backend
     from paraph.jobs.connection import reaching_redis
+    from paraph.settings import load_settings
 
     with reaching_redis():
-        yield Client()
+        yield Backend(load_settings())
 
 
 @contextmanager
 def open_registry() -> Iterator["Registry"]:
 
-    with service() as client:
-        yield client.registry
+    with service() as backend:
+        yield backend.registry
 
 
 @contextmanager

@@ -107,8 +107,8 @@ def migrate() -> None:
     """
     from paraph.jobs import migration
 
-    with service() as client:
-        print("\n".join([*migration.migrate(client.registry, client.ledger), "The records are up to date."]))
+    with service() as backend:
+        print("\n".join([*migration.migrate(backend.registry, backend.ledger), "The records are up to date."]))
 
 
 def _migrate_once() -> None:
@@ -116,10 +116,10 @@ def _migrate_once() -> None:
 
     from paraph.jobs import migration
 
-    with service() as client:
+    with service() as backend:
         try:
-            if not migration.is_migrated(client.ledger) and (
-                moved := migration.migrate(client.registry, client.ledger)
+            if not migration.is_migrated(backend.ledger) and (
+                moved := migration.migrate(backend.registry, backend.ledger)
             ):
                 structlog.get_logger().info("migrated", accounts=len(moved))
         except StoreUnavailable as error:

@@ -9,9 +9,8 @@ import msgspec
 from paraph.bank.accounts.names import checked_name
 from paraph.bank.accounts.registry import Registry
 from paraph.bank.accounts.terms import Change, mandate_on
-from paraph.bank.mandates.mandate import Mandate
+from paraph.bank.mandates.mandate import Mandate, check_signers
 from paraph.errors import Refused, UnknownAccount, notify
-from paraph.formats.mandate_files import check_signers
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraph.api import describe_image
 from paraph.bank.accounts.names import DEFAULT_SIGNER
+from paraph.bank.judging import Matched, judge_cheque
 from paraph.bank.mandates.authority import Authority
 from paraph.engine import pipeline
 from paraph.engine.arrays import Floats, Mask
@@ -53,13 +53,13 @@ def explain_image(
 ) -> Explanation:
     authority = Authority()
     if isinstance(signers, Signer):
-        authority, signers = signers.authority, {DEFAULT_SIGNER: signers}
+        authority, signers = Authority.of_one_signer(DEFAULT_SIGNER, signers.facsimile), {DEFAULT_SIGNER: signers}
     settings = load_settings()
     method = load_method(method_name or settings.method, settings.model)
-    described = describe_image(image, region, method)
+    described = pipeline.describe_image(image, region, method)
     profiles = {name: signer.profile(method) for name, signer in signers.items()}
-    matched = pipeline.match(described, profiles, method, authority)
-    verdict = pipeline.classify(matched, method, amount, settings)
+    matched = Matched(pipeline.match(described, profiles, method), described.problem, authority)
+    verdict = judge_cheque(matched, method, amount, settings)
     if verdict.box is None:
         return Explanation(verdict, {}, None, [])
 

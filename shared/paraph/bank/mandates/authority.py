@@ -22,6 +22,10 @@ class Authority:
     mandate_version: str | None = None
     signers_version: str | None = None
 
+    @classmethod
+    def of_one_signer(cls, name: str, facsimile: bool) -> "Authority":
+        return cls(facsimiles=frozenset([name] if facsimile else []))
+
 
 @dataclass(frozen=True)
 class GoodSignature:

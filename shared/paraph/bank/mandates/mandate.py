@@ -7,6 +7,8 @@ from typing import Annotated
 
 import msgspec
 
+from paraph.errors import BadMandate
+
 ANYONE = "anyone"
 Amount = Annotated[int, msgspec.Meta(ge=0)]  # minor units
 
@@ -53,6 +55,14 @@ class Mandate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def _fills(self, name: str, place: str) -> bool:
         return place == ANYONE or name in self.groups.get(place, [place])
+
+
+def check_signers(mandate: Mandate, signers: Collection[str]) -> None:
+    """A misspelt name under `limits` would otherwise leave the real signer with no limit."""
+    if unknown := mandate.named_signers - set(signers):
+        raise BadMandate(f"{min(unknown)!r} is neither a group nor a named signer of the account; enrol them first")
+    if both := {ANYONE, *mandate.groups} & set(signers):
+        raise BadMandate(f"{min(both)!r} is both a group and a signer; rename one")
 
 
 def _exceeds(amount: int | None, limit: int | None) -> bool:

@@ -5,10 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from paraph.bank.judging import log_odds
 from paraph.engine.arrays import Floats
 from paraph.engine.features.template import Template
 from paraph.engine.methods.contract import Method
+from paraph.engine.methods.scoring import log_odds
 
 ANCHORS = 5  # References of a known signer that new signatures are compared with.
 # Mean log odds between single signatures, chosen on the training writers.

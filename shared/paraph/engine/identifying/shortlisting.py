@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from paraph.bank.judging import as_score, log_odds
 from paraph.engine.features.sketch import sketch
 from paraph.engine.identifying.contract import Search, Summary
 from paraph.engine.imaging.signature import Signature
 from paraph.engine.methods.contract import Method, Profile
+from paraph.engine.methods.scoring import as_score, log_odds
 from paraph.engine.pipeline import DescribedSignature
 
 # Chosen on the training writers, in galleries of about a hundred.

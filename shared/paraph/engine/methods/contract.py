@@ -4,8 +4,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from paraph.bank.decision import Thresholds
 from paraph.engine.arrays import Floats, Mask
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.template import Template
 from paraph.engine.matching.lr.matcher import PairMatch
 from paraph.engine.methods.model_files import Figures

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from paraph.bank.decision import Thresholds
 from paraph.engine.arrays import Mask
 from paraph.engine.classification.fusion import Fusion, fuse
 from paraph.engine.classification.measures import LR_ON_PATCHES, MEASURES, PARTS, measure
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.canvas import lay_out
 from paraph.engine.features.patches import describe_patches
 from paraph.engine.features.template import Template

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from paraph.bank.decision import Thresholds
 from paraph.engine.arrays import Floats, Mask
 from paraph.engine.classification.naive_bayes import Population, fit_signer, pair_log_odds
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.sift import describe_with_sift
 from paraph.engine.features.template import Template
 from paraph.engine.matching.lr.matcher import PairFeatures, match_pair

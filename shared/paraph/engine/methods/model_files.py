@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from paraph.bank.decision import Thresholds
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.template import TEMPLATE_FORMAT
 from paraph.errors import BadSetting
 

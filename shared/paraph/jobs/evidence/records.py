@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from paraph.bank.decision import Thresholds
+from paraph.engine.classification.thresholds import Thresholds
 from paraph.jobs.parsing import accounts_named
 from paraph.jobs.wire import Fields
 
@@ -34,17 +34,6 @@ class Basis:
     strict_amount: int
     high_value_amount: int
     references: list[UsedReference]
-
-
-@dataclass(frozen=True)
-class Ruling:
-    job_id: str
-    genuine: bool
-    by: str
-    at: datetime.datetime
-    note: str
-    learnt: str | None  # the id of the reference that it added
-    job: Fields
 
 
 class Subject(msgspec.Struct):

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from paraph.bank.accounts.layout import account_prefix
-from paraph.client import Client
 from paraph.engine.imaging.sources import read_bytes
 from paraph.engine.limits import MAX_VETTED
 from paraph.engine.progress import Progress, silently
 from paraph.errors import BadInput, JobFailed
+from paraph.jobs.backend import Backend
 from paraph.jobs.onboarding.sources import Entry, Finding, warn_of_unroutable
 from paraph.jobs.wire import Enrolled, Setback, as_fields
 from paraph.storage.images import S3
@@ -46,7 +46,7 @@ class Sent:
 
 
 def enrol_all(
-    found: Iterable[Entry | Finding], client: Client, by: str, timeout: float, progress: Progress = silently
+    found: Iterable[Entry | Finding], backend: Backend, by: str, timeout: float, progress: Progress = silently
 ) -> Report:
     report, accounts = Report(), defaultdict[str, dict[str | None, list[Entry]]](lambda: defaultdict(list))
     for each in found:
@@ -62,9 +62,9 @@ def enrol_all(
         jobs = (own[start : start + MAX_VETTED] for own in signers.values() for start in range(0, len(own), MAX_VETTED))
         for wave, entries in enumerate(jobs):
             waves[wave].append(entries)
-    finished = (sent for wave in waves.values() for sent in _ahead(in_parallel(partial(_send, client, by), wave)))
+    finished = (sent for wave in waves.values() for sent in _ahead(in_parallel(partial(_send, backend, by), wave)))
     for _, sent in zip(progress(range(sum(map(len, waves.values()))), "Enrolling"), finished, strict=True):
-        _collect(sent, report, client, timeout)
+        _collect(sent, report, backend, timeout)
     return report
 
 
@@ -77,7 +77,7 @@ def _ahead(sending: Iterable[Sent]) -> Iterator[Sent]:
     yield from outstanding
 
 
-def _send(client: Client, by: str, entries: Sequence[Entry]) -> Sent:
+def _send(backend: Backend, by: str, entries: Sequence[Entry]) -> Sent:
     sent, images, (account, signer) = Sent(), list[str | bytes](), (entries[0].account, entries[0].signer)
     for entry in entries:
         try:
@@ -88,25 +88,25 @@ def _send(client: Client, by: str, entries: Sequence[Entry]) -> Sent:
     if images:
         contents = [each if isinstance(each, str) else hashlib.sha256(each).hexdigest() for each in images]
         sent.note_key = f"{account_prefix(account)}enrolled/{hashed(repr((signer, contents)))}"
-        sent.done = find_record(client.store, sent.note_key, Done)
+        sent.done = find_record(backend.store, sent.note_key, Done)
         if sent.done is None:
             details = as_fields(signer=signer, vet=True, paid_cheques=signer is None, by=by)
-            sent.job_id = client.start_enrolment(account, images, details)
+            sent.job_id = backend.start_enrolment(account, images, details)
     return sent
 
 
-def _collect(sent: Sent, report: Report, client: Client, timeout: float) -> None:
+def _collect(sent: Sent, report: Report, backend: Backend, timeout: float) -> None:
     report.findings += sent.findings
     if sent.job_id:
         try:
-            outcome = client.outcome(sent.job_id, timeout, Enrolled)
+            outcome = backend.outcome(sent.job_id, timeout, Enrolled)
         except JobFailed as error:
             report.findings += [Finding("refused", each.source, error.message, each.account) for each in sent.entries]
             return
         sent.done = Done(len(set(outcome.reference_ids)), outcome.setbacks, tuple(outcome.warnings))
         # An image that lay in the store may have been mended there by the next run.
         if not any(sent.entries[each.image].image.startswith(S3) and not each.held for each in outcome.setbacks):
-            write_record(client.store, sent.note_key, sent.done)
+            write_record(backend.store, sent.note_key, sent.done)
     if sent.done:
         report.in_use += sent.done.in_use
         report.done_before += 0 if sent.job_id else sent.done.in_use

@@ -1,13 +1,13 @@
 """The stages of a job that verifies or identifies."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from paraph.bank.accounts.layout import account_id
 from paraph.bank.accounts.names import serial_on
 from paraph.bank.accounts.terms import authority_on
 from paraph.bank.clock import from_ms
-from paraph.bank.judging import Matched, thresholds_in
+from paraph.bank.judging import Matched, judge_cheque, thresholds_in
 from paraph.bank.presentments import Precedents
 from paraph.bank.references.profiles import Bundle
 from paraph.engine import pipeline
@@ -59,10 +59,7 @@ class QuestionStages:
         if job.identify:
             return receive(claim.input, self._method.model, Identified), None
         given = receive(claim.input, self._method.model, Compared)
-        verdict, authority = (
-            pipeline.classify(given.matched, self._method, job.amount, settings),
-            given.matched.authority,
-        )
+        verdict, authority = judge_cheque(given.matched, self._method, job.amount, settings), given.matched.authority
         if self._shop.registry.revisions.current(account_id(given.account)).token != given.revision:
             raise AccountChanged
         result = Result(
@@ -94,8 +91,8 @@ class QuestionStages:
         earlier = Precedents(False, []) if job.test else self._present(account, described)
         clock = self._shop.registry.clock
         authority = authority_on(bundle.changes, job.date or clock.day_of(from_ms(claim.accepted_ms)), clock.zone)
-        matched = pipeline.match(described, bundle.profiles, self._method, authority, earlier.imprints)
-        matched = replace(matched, duplicate=earlier.duplicate, test=job.test)
+        signatures = pipeline.match(described, bundle.profiles, self._method, earlier.imprints)
+        matched = Matched(signatures, described.problem, authority, earlier.duplicate, job.test)
         return Compared(image_hash, account, bundle.revision, _used_references(bundle), matched)
 
     def _present(self, account: str, described: pipeline.Described) -> Precedents:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from paraph.bank import judging
-from paraph.bank.decision import thresholds_for
 from paraph.engine.arrays import Flags, Floats, Indices
+from paraph.engine.classification.thresholds import thresholds_for
+from paraph.engine.methods import scoring
 from paraph.engine.methods.contract import Method
 from paraph.lab.evaluation.trials import Kind, Trial
 
@@ -46,7 +46,7 @@ def outcomes_by_set(trials: Sequence[Trial], method: Method) -> dict[str, Outcom
     found = {}
     for group in sorted({trial.group for trial in trials}):
         own = [trial for trial in trials if trial.group == group]
-        scores = np.array([judging.score(trial.comparison, method) for trial in own])
+        scores = np.array([scoring.score(trial.comparison, method) for trial in own])
         limits = [thresholds_for(trial.comparison.references, method.thresholds) for trial in own]
         found[group] = Outcomes(
             np.unique([trial.writer for trial in own], return_inverse=True)[1],

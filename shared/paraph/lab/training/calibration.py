@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, logit
 
-from paraph.bank import judging
-from paraph.bank.decision import Thresholds
+from paraph.engine.classification.thresholds import Thresholds
+from paraph.engine.methods import scoring
 from paraph.engine.methods.contract import Method
 from paraph.engine.progress import Progress, silently
 from paraph.errors import BadDataset, BadSetting
@@ -99,7 +99,7 @@ def _quantile(trials: Sequence[Trial], method: Method, kind: Kind, level: float,
         return 0.0
     sizes = Counter(each.group for each in own)
     weights = [1 / sizes[each.group] if by_set else 1 for each in own]
-    scores = [judging.score(each.comparison, method) for each in own]
+    scores = [scoring.score(each.comparison, method) for each in own]
     return float(np.clip(np.quantile(scores, level, weights=weights, method="inverted_cdf") * (1 + 1e-9), 0, 1 - 1e-15))
 
 

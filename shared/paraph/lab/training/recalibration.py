@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
-from paraph.bank import judging
-from paraph.bank.decision import Thresholds
+from paraph.engine.classification.thresholds import Thresholds
+from paraph.engine.methods import scoring
 from paraph.engine.methods.catalogue import load_method
 from paraph.engine.methods.contract import Method
 from paraph.engine.methods.model_files import write_model
@@ -31,4 +31,4 @@ def write_calibrated_model(
 
 def _accepted(trials: Sequence[Trial], kind: Kind, row: Thresholds, method: Method) -> float | None:
     own = [each.comparison for each in trials if each.kind is kind and each.comparison.references == row.references]
-    return 100 * float(np.mean([judging.score(each, method) >= row.accept_from for each in own])) if own else None
+    return 100 * float(np.mean([scoring.score(each, method) >= row.accept_from for each in own])) if own else None
