@@ -6,14 +6,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from tests.faults.run import Plan, fault_run
+from tests.faults.run import FaultPlan, fault_run
 from tests.faults.sabotaged import BREAKS
 from tests.support.servers import isolate_environment, s3_server
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--jobs", type=int, default=Plan.jobs)
+    parser.add_argument("--jobs", type=int, default=FaultPlan.jobs)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1])
     parser.add_argument("--store", choices=["seaweedfs", "moto"], default="seaweedfs")
     parser.add_argument("--break-ledger", choices=BREAKS, default="")
@@ -22,7 +22,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch, s3_server(arguments.store, Path(scratch, "s3")) as endpoint:
         os.environ["AWS_ENDPOINT_URL"] = endpoint
         for seed in arguments.seeds:
-            plan = Plan(arguments.jobs, seed, breaks=arguments.break_ledger)
+            plan = FaultPlan(arguments.jobs, seed, breaks=arguments.break_ledger)
             tally = fault_run(plan, endpoint, Path(scratch, f"seed-{seed}"))
             print(json.dumps({"seed": seed, **vars(tally)}), flush=True)
             broken |= bool(tally.broken_promises)

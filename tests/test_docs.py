@@ -6,7 +6,7 @@ import typer.main
 
 from paraph.errors import Cause
 from paraph.formats.mandate_files import parse_mandate
-from paraph.jobs.parsing import QUESTION_FIELDS
+from paraph.jobs.parsing import CHEQUE_JOB_FIELDS
 from paraph.jobs.wire import Result
 from paraph.settings import Settings
 from paraph.verdict import Reason
@@ -30,7 +30,7 @@ def test_every_command_has_an_example_of_itself():
 def test_every_setting_field_reason_and_cause_is_documented():
     reference, wire = ((ROOT / f"docs/{name}.md").read_text() for name in ("reference", "wire"))
     assert [name for name in Settings.__struct_fields__ if f"`PARAPH_{name.upper()}`" not in reference] == []
-    assert [name for name in (*QUESTION_FIELDS, *Reason, *Cause) if f"`{name}`" not in wire] == []
+    assert [name for name in (*CHEQUE_JOB_FIELDS, *Reason, *Cause) if f"`{name}`" not in wire] == []
 
 
 def test_the_sample_result_and_mandate_are_real_ones():

@@ -10,7 +10,7 @@ from paraph.engine.imaging.sources import ImageSource, as_list, name_of
 from paraph.errors import JobFailed, notify
 from paraph.jobs import wire
 from paraph.jobs.backend import Backend
-from paraph.jobs.parsing import parse_question
+from paraph.jobs.parsing import parse_cheque_job
 from paraph.settings import Settings, load_settings
 from paraph.verdict import Candidate
 
@@ -88,6 +88,6 @@ class Client:
 
     def _ask(self, image: ImageSource, details: wire.Fields, job_id: str | None, urgent: bool) -> str:
         fields = {"job_id": job_id or uuid.uuid4().hex, **details}
-        parse_question(fields | {"image": "unsent"})
+        parse_cheque_job(fields | {"image": "unsent"})
         self.backend.send_cheque(fields, image, urgent, own_id=bool(job_id))
         return fields["job_id"]

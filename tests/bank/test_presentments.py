@@ -1,6 +1,6 @@
 import pytest
 
-from paraph.bank import presentments as history
+from paraph.bank import presentments
 from paraph.jobs.wire import Stage
 from tests.support.images import BLANK
 
@@ -63,7 +63,7 @@ def test_a_corrected_item_is_judged_as_of_its_correction(service, person):
 def test_history_ends_after_its_days(service, person, monkeypatch):
     service.check("acme", image := person.genuine(), 500, serial="101")
     service.lose_redis()
-    monkeypatch.setattr(history, "DAY_US", 1)
+    monkeypatch.setattr(presentments, "DAY_US", 1)
     service.new_worker()
     assert service.check("acme", image, 500, serial="101").decision == "accept"
 

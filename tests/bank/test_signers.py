@@ -145,7 +145,7 @@ def test_a_mandate_that_cannot_be_read_is_an_outage(service, firm):
     service.store.put(f"{account_prefix('firm')}changes/{version}", b"damaged")
     with pytest.raises(WaitTimeout):
         service.wait(job_id := service.submit("firm", firm["ann"].genuine(), 5000))
-    assert service.ledger.standing(job_id).state == "waiting"
+    assert service.ledger.status(job_id).state == "waiting"
 
 
 def test_one_person_signs_for_two_accounts_with_one_set_of_references(service, firm):

@@ -2,7 +2,7 @@ import boto3
 import pytest
 
 from tests.faults.havoc import FAULTS
-from tests.faults.run import Plan, fault_run
+from tests.faults.run import FaultPlan, fault_run
 from tests.support.servers import BUCKET
 
 
@@ -14,7 +14,7 @@ def endpoint(s3_endpoint, monkeypatch):
 
 
 def test_every_job_ends_exactly_once_whatever_breaks(endpoint, tmp_path):
-    plan = Plan(jobs=400, accounts=2, poisoned=1, faults=FAULTS, outage_s=1.5, stage_limit_s=3)
+    plan = FaultPlan(jobs=400, accounts=2, poisoned=1, faults=FAULTS, outage_s=1.5, stage_limit_s=3)
     tally = fault_run(plan, endpoint, tmp_path)
     assert tally.broken_promises == {}
     assert tally.dead_letters["crashed"] == 1
@@ -23,5 +23,5 @@ def test_every_job_ends_exactly_once_whatever_breaks(endpoint, tmp_path):
 
 def test_the_run_fails_on_a_ledger_without_its_safeguards(endpoint, tmp_path):
     breaks = "lost-messages,resubmissions"
-    plan = Plan(jobs=90, accounts=1, poisoned=0, faults=["delete_messages"], give_up_after_s=3, breaks=breaks)
+    plan = FaultPlan(jobs=90, accounts=1, poisoned=0, faults=["delete_messages"], give_up_after_s=3, breaks=breaks)
     assert {"lost", "answered_twice"} <= set(fault_run(plan, endpoint, tmp_path).broken_promises)

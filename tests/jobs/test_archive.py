@@ -47,7 +47,7 @@ def test_explain_shows_the_recorded_verdict_and_says_what_has_changed_or_gone(se
     service.enrol("acme", [person.genuine()])
     service.lose_redis()
     assert "since" not in cli("explain", "old").stderr
-    used = service.archive.about("job", "old")[0].read_basis().references[0]
+    used = service.archive.about("job", "old")[0].read_inputs().references[0]
     service.registry.remove(
         "acme", [key for key in service.references("acme") if key.reference_id == used.reference_id]
     )

@@ -6,7 +6,7 @@ from paraph.errors import JobFailed, Refused
 from paraph.formats.x9.reader import read_cheques
 from paraph.jobs.ingest import ingest
 from paraph.jobs.reconciling import Batch
-from paraph.jobs.rulings import Lesson, resolve
+from paraph.jobs.rulings import NewReference, resolve
 from paraph.jobs.wire import JOBS
 from paraph.lab.synthetic.samples import SampleSigner
 from tests.support.firm import signed_by
@@ -57,9 +57,9 @@ def test_a_run_that_stopped_half_way_fails_its_batch_until_the_next_finishes_it(
 
     with pytest.raises(KeyboardInterrupt):
         ingest(interrupted(), service)
-    assert Batch(service, BATCH).standing().unfinished
+    assert Batch(service, BATCH).reconcile().unfinished
     assert len(send(service, ITEMS)) == 2
-    assert not Batch(service, BATCH).standing().unfinished
+    assert not Batch(service, BATCH).reconcile().unfinished
 
 
 def test_a_letter_cut_short_fails_its_batch(service, cli):
@@ -94,7 +94,7 @@ def test_the_serial_belongs_to_the_reading_that_was_chosen(service, person, refe
     lines = ["1211 5678/", "1211 5678/", "0101 004321/", "0101 004321/"]
     results = map(service.wait, send(service, [Item(person.genuine(), on_us=line) for line in lines]))
     assert ["duplicate_presentment" in each.reasons for each in results] == [False, False, False, True]
-    assert [item.job["serial"] for item in Batch(service, BATCH).standing().items] == ["", "", "101", "101"]
+    assert [item.job["serial"] for item in Batch(service, BATCH).reconcile().items] == ["", "", "101", "101"]
 
 
 def test_a_canadian_account_is_one_account_however_it_is_spelt(service, person, references, cli, tmp_path):
@@ -117,7 +117,7 @@ def test_cheques_that_are_not_for_payment_are_scored_and_leave_no_trace(service,
     assert (own.decision, own.reasons, own.job["batch"]) == ("review", ("test_item",), BATCH + suffix)
     assert (strangers.decision, strangers.reasons) == ("review", ("signature_mismatch", "test_item"))
     with pytest.raises(Refused, match="test item"):
-        resolve(service, own.job_id, True, "tester", lesson=Lesson())
+        resolve(service, own.job_id, True, "tester", learn=NewReference())
     real = service.wait(send(service, items)[0])
     assert (real.decision, real.score) == ("accept", own.score)
 
@@ -132,7 +132,7 @@ def test_the_letter_with_the_images_settles_each_cheque_once(service, person, re
 
     items = [Item(person.genuine(), on_us=line) for line in lines]
     jobs = send(service, items[:2], contents="F", **later)
-    assert [item.job["serial"] for item in Batch(service, BATCH).standing().in_state("missing")] == ["103"]
+    assert [item.job["serial"] for item in Batch(service, BATCH).reconcile().in_state("missing")] == ["103"]
     jobs += send(service, items, contents="F", **later)
     assert [service.wait(job_id).decision for job_id in jobs] == ["accept"] * 3
     cli("ingest", "e.x9")

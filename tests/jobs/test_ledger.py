@@ -173,5 +173,5 @@ def test_in_any_order_of_events_each_generation_ends_exactly_once(ledger, events
     ended = [(each["job_id"], each["generation"]) for each in outcomes] + retried
     started = [(job_id, 1) for job_id in admitted] + [(job_id, generation + 1) for job_id, generation in retried]
     assert Counter(ended) == Counter(started)
-    testified = [json.loads(fields["outcome"]) for _, fields in read_entries(ledger.redis, OUTBOX)]
-    assert Counter((each["job_id"], each["generation"]) for each in testified) == Counter(started)
+    archived = [json.loads(fields["outcome"]) for _, fields in read_entries(ledger.redis, OUTBOX)]
+    assert Counter((each["job_id"], each["generation"]) for each in archived) == Counter(started)

@@ -3,8 +3,7 @@ import time
 import pytest
 
 from paraph.errors import ServiceUnavailable
-from paraph.jobs import health as status
-from paraph.jobs import memory
+from paraph.jobs import health, memory
 from paraph.jobs.ledger import OUTBOX
 from paraph.jobs.wire import JOBS, RESULTS, Stage
 from tests.support.images import BLANK
@@ -60,10 +59,13 @@ def test_our_producers_stop_well_below_the_limit_but_a_teller_does_not(service):
 
 def test_health_fails_when_a_loop_is_gone_or_a_stage_stops_moving(service, cli):
     assert "no sweeper" in cli("health", status=1).stderr
-    for loop in status.LOOPS:
+    for loop in health.LOOPS:
         service.ledger.beat(loop)
     service.run(job_id := service.submit("acme", BLANK), until=Stage.MATCH)
-    assert status.ailments(service.ledger) == []
+    assert health.find_problems(service.ledger, service.store) == []
     service.redis.hincrby(f"paraph:job:{job_id}", "entered_at", -61_000)
-    assert [each.split()[0] for each in status.ailments(service.ledger)] == ["match"]
-    assert [len(status.ailments(service.ledger, [part])) for part in ("features", "match")] == [0, 1]
+    assert [each.split()[0] for each in health.find_problems(service.ledger, service.store)] == ["match"]
+    assert [len(health.find_problems(service.ledger, service.store, [part])) for part in ("features", "match")] == [
+        0,
+        1,
+    ]

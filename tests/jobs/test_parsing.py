@@ -7,19 +7,19 @@ from hypothesis import strategies as st
 
 from paraph.bank.accounts.names import canonical_account, read_micr_accounts
 from paraph.errors import MalformedJob
-from paraph.jobs.parsing import Question, parse_question
+from paraph.jobs.parsing import ChequeJob, parse_cheque_job
 
 JOB = {"job_id": "7f3a", "account": "021000021:12345678", "image": "a.tif"}
 
 
 def test_every_documented_field_is_read():
     extras = {"amount": "0000125000", "serial": "101", "date": "2027-01-04", "batch": "b", "region": "1, 2,30,40"}
-    job = parse_question(JOB | extras | {"kind": "verify", "metadata": "{", "version": "1"})
-    assert job == Question(False, (JOB["account"],), "a.tif", 125000, (1, 2, 30, 40), datetime.date(2027, 1, 4))
+    job = parse_cheque_job(JOB | extras | {"kind": "verify", "metadata": "{", "version": "1"})
+    assert job == ChequeJob(False, (JOB["account"],), "a.tif", 125000, (1, 2, 30, 40), datetime.date(2027, 1, 4))
 
 
 def test_an_empty_optional_field_is_an_absent_one():
-    assert parse_question(JOB | {"amount": "", "region": "", "date": ""}) == parse_question(JOB)
+    assert parse_cheque_job(JOB | {"amount": "", "region": "", "date": ""}) == parse_cheque_job(JOB)
 
 
 @pytest.mark.parametrize(
@@ -42,13 +42,13 @@ def test_an_empty_optional_field_is_an_absent_one():
 )
 def test_a_malformed_job_is_refused_with_what_is_wrong(change, named):
     with pytest.raises(MalformedJob, match=named):
-        parse_question(JOB | change)
+        parse_cheque_job(JOB | change)
 
 
 @given(st.dictionaries(st.sampled_from([*JOB, "amount", "date", "region", "kind", "version"]), st.text(max_size=12)))
 def test_any_fields_parse_or_are_malformed(fields):
     with suppress(MalformedJob):
-        assert parse_question(JOB | fields).accounts
+        assert parse_cheque_job(JOB | fields).accounts
 
 
 @pytest.mark.parametrize("spelling", ["021000021:0012345678", "021000021: 1234-5678 ", "0210-0002-1:0 12345678"])

@@ -39,7 +39,7 @@ def monday(service, person, references):
 
 
 def states(service, name="monday"):
-    return {item.job_id: item.state for item in Batch(service, name).standing().items}
+    return {item.job_id: item.state for item in Batch(service, name).reconcile().items}
 
 
 def test_every_item_has_its_state_before_and_after_archiving(service, monday):

@@ -3,7 +3,7 @@ import pytest
 from paraph.errors import JobFailed, NotFound, Refused
 from paraph.jobs import rulings
 from paraph.jobs.reconciling import Batch
-from paraph.jobs.rulings import Lesson, resolve
+from paraph.jobs.rulings import NewReference, resolve
 from paraph.lab.synthetic.samples import SampleSigner
 
 
@@ -26,7 +26,7 @@ def test_reversing_a_ruling_takes_out_what_it_taught(service, originals, person,
     learnt = cli("resolve", "j", "--genuine", "--learn", "--json").records[0]["learnt"]
     assert [(key.reference_id, key.forged) for key in set(service.references("acme")) - originals] == [(learnt, False)]
     service.lose_redis()
-    resolve(service, "j", False, "tester", lesson=Lesson())
+    resolve(service, "j", False, "tester", learn=NewReference())
     assert [key.forged for key in set(service.references("acme")) - originals] == [True]
     resolve(service, "j", True, "tester")
     assert set(service.references("acme")) == originals
@@ -35,7 +35,7 @@ def test_reversing_a_ruling_takes_out_what_it_taught(service, originals, person,
 def test_the_cap_drops_the_oldest_learnt_and_never_an_original(service, originals, person, monkeypatch):
     monkeypatch.setattr(rulings, "MAX_LEARNT", 2)
     jobs = [service.check("acme", person.genuine()).job_id for _ in range(4)]
-    learnt = [resolve(service, job_id, True, "tester", lesson=Lesson()).learnt for job_id in jobs]
+    learnt = [resolve(service, job_id, True, "tester", learn=NewReference()).learnt for job_id in jobs]
     assert {key.reference_id for key in service.references("acme")} == {
         *(key.reference_id for key in originals),
         *learnt[2:],
@@ -50,15 +50,15 @@ def test_a_copy_a_swapped_image_or_an_unclear_signer_teaches_nothing(service, or
     service.enrol("acme", [SampleSigner(4).genuine()], signer="second")
     for result, genuine, named in ((copy, False, "copy"), (swapped, True, "no longer"), (plain, True, "--signer")):
         with pytest.raises(Refused, match=named):
-            resolve(service, result.job_id, genuine, "tester", lesson=Lesson())
+            resolve(service, result.job_id, genuine, "tester", learn=NewReference())
     assert set(service.references("acme")) == originals
 
 
 def test_a_ruling_settles_a_dead_letter_and_can_give_a_new_account_its_first_reference(service, person):
     with pytest.raises(JobFailed):
         service.check("new", person.genuine(), job_id="j", batch="b")
-    resolve(service, "j", True, "tester", lesson=Lesson())
-    (item,) = Batch(service, "b").standing().items
+    resolve(service, "j", True, "tester", learn=NewReference())
+    (item,) = Batch(service, "b").reconcile().items
     assert (item.state, item.ruling.genuine, list(service.ledger.dead_letters())) == ("dropped", True, [])
     assert service.check("new", person.genuine()).score > 0.5
     with pytest.raises(NotFound):

@@ -8,7 +8,7 @@ from structlog.testing import capture_logs
 from paraph.client import Client
 from paraph.errors import Cause, JobFailed, NotFound, StoreUnavailable, WaitTimeout
 from paraph.jobs.ledger import Ledger
-from paraph.jobs.stages.cheques import QuestionStages
+from paraph.jobs.stages.cheques import ChequeStages
 from paraph.jobs.wire import Stage
 from paraph.lab.synthetic.samples import SampleSigner
 from tests.support.images import BLANK
@@ -93,7 +93,7 @@ def test_a_record_from_a_newer_release_is_an_outage_and_not_an_unknown_account(s
     service.registry.put("acme", replace(change, version=99))
     with capture_logs() as logs:
         service.run(job_id := service.submit("acme", person.genuine()))
-    assert (service.ledger.standing(job_id).state, "newer" in logs[-1]["detail"]) == ("waiting", True)
+    assert (service.ledger.status(job_id).state, "newer" in logs[-1]["detail"]) == ("waiting", True)
     service.registry.put("acme", change)
     service.end_pause(job_id)
     assert service.wait(job_id).decision == "accept"
@@ -141,7 +141,7 @@ def test_a_passing_failure_is_tried_again_and_logs_no_account(service, person, m
 
     job_id = service.submit("acme", person.genuine())
     with monkeypatch.context() as patch, capture_logs() as logs:
-        patch.setattr(QuestionStages, "match", fail)
+        patch.setattr(ChequeStages, "match", fail)
         service.run(job_id)
     assert logs[-1]["log_level"] in ("warning", "error")
     assert "12345678" not in str(logs)

@@ -50,7 +50,7 @@ def test_a_running_sweeper_tells_an_emptied_redis_that_there_is_a_store(service,
     service.archiver.step()
     shutil.rmtree(service.store.root)
     with pytest.raises(StoreUnavailable):
-        Client(service.settings).store.check()
+        Client(service.settings).backend.store.check()
 
 
 def test_an_image_in_cold_storage_is_that_jobs_dead_letter_at_once(service, bucket, person):

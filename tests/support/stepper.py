@@ -6,7 +6,7 @@ from paraph.jobs.backend import Backend
 from paraph.jobs.connection import read_entries
 from paraph.jobs.evidence.archiver import Archiver
 from paraph.jobs.ledger import DUE, Wake
-from paraph.jobs.stages.resources import Workshop
+from paraph.jobs.stages.resources import StageResources
 from paraph.jobs.wire import ENROLMENTS, JOBS, URGENT_JOBS, Stage
 from paraph_workers.attempts import attempt
 
@@ -22,19 +22,19 @@ class Stepper(Backend, Client):
         self.new_worker()
 
     def new_worker(self, **changes):
-        self.workshop = Workshop(replace(self.settings, **changes), self.redis)
-        self.registry = self.workshop.registry
+        self.resources = StageResources(replace(self.settings, **changes), self.redis)
+        self.registry = self.resources.registry
 
     def run(self, job_id, until=None):
         for stream in (URGENT_JOBS, JOBS, ENROLMENTS):
             for entry, fields in read_entries(self.redis, stream):
                 self.ledger.admit(stream, entry, fields)
-        wake = (stage := self.ledger.standing(job_id).stage) and Wake(job_id, Stage(stage), False)
+        wake = (stage := self.ledger.status(job_id).stage) and Wake(job_id, Stage(stage), False)
         while wake and wake.stage is not until:
-            wake = attempt(job_id, wake.stage, self.ledger, self.workshop)
+            wake = attempt(job_id, wake.stage, self.ledger, self.resources)
 
     def end_pause(self, job_id):
-        assert self.ledger.standing(job_id).state == "waiting"
+        assert self.ledger.status(job_id).state == "waiting"
         self.redis.zadd(DUE, {job_id: 0})
         self.ledger.sweep()
 

@@ -8,23 +8,23 @@ from redis import RedisError
 from paraph.bank.directory import StillLoading
 from paraph.errors import BadInput, Cause, ObjectUnavailable, StoreUnavailable
 from paraph.jobs.ledger import Claim, Ledger, Wake
-from paraph.jobs.stages.cheques import AccountChanged, QuestionStages
+from paraph.jobs.stages.cheques import AccountChanged, ChequeStages
 from paraph.jobs.stages.enrolments import EnrolmentStages
 from paraph.jobs.stages.outputs import ModelChanged
-from paraph.jobs.stages.resources import Workshop
+from paraph.jobs.stages.resources import StageResources
 from paraph.jobs.wire import ENROLMENTS, Stage
 
 log = structlog.get_logger()
 
 
-def attempt(job_id: str, stage: Stage, ledger: Ledger, workshop: Workshop) -> Wake | None:
+def attempt(job_id: str, stage: Stage, ledger: Ledger, resources: StageResources) -> Wake | None:
     """Messages of errors can quote an account or an image's key, so the log gets only their cause."""
     with structlog.contextvars.bound_contextvars(job_id=job_id, stage=stage.value):
         if (claim := ledger.claim(job_id, stage)) is None:
             log.debug("repeat_ignored")
             return None
         try:
-            return _run(claim, ledger, workshop)
+            return _run(claim, ledger, resources)
         except BadInput as error:
             ledger.refuse(claim, error)
             log.warning("dead_letter", cause=error.cause.value)
@@ -44,19 +44,19 @@ def attempt(job_id: str, stage: Stage, ledger: Ledger, workshop: Workshop) -> Wa
             return ledger.go_back(claim, Stage.MATCH)
         except ModelChanged:
             ledger.postpone(claim, Stage.PREPROCESS, Cause.CRASHED, "the workers disagree on the model or the release")
-            log.warning("model_changed", model=workshop.method.model)
+            log.warning("model_changed", model=resources.method.model)
         except Exception as error:
             log.error("stage_failed", error=type(error).__name__, where=traceback.format_tb(error.__traceback__))
             ledger.crash(claim, f"{type(error).__name__} in a worker; its log has the traceback")
         return None
 
 
-def _run(claim: Claim, ledger: Ledger, workshop: Workshop) -> Wake | None:
-    stages = (EnrolmentStages if claim.stream == ENROLMENTS else QuestionStages)(workshop, claim)
+def _run(claim: Claim, ledger: Ledger, resources: StageResources) -> Wake | None:
+    stages = (EnrolmentStages if claim.stream == ENROLMENTS else ChequeStages)(resources, claim)
     if claim.stage is Stage.CLASSIFY:
-        outcome, basis = stages.classify()
-        if ledger.finish(claim, outcome, basis):
-            log.info("job_finished", decision=getattr(outcome, "decision", outcome.KIND), model=workshop.method.model)
+        outcome, inputs = stages.classify()
+        if ledger.finish(claim, outcome, inputs):
+            log.info("job_finished", decision=getattr(outcome, "decision", outcome.KIND), model=resources.method.model)
             stages.tidy()
         return None
     work = {Stage.PREPROCESS: stages.preprocess, Stage.FEATURES: stages.features, Stage.MATCH: stages.match}

@@ -11,7 +11,7 @@ from redis import RedisError
 
 from paraph.errors import BadSetting, Cause
 from paraph.jobs.connection import connect
-from paraph.jobs.health import STAGES, ailments, queues
+from paraph.jobs.health import STAGES, find_problems, queues
 from paraph.jobs.ledger import COUNTS, Ledger
 from paraph.jobs.memory import memory_use
 from paraph.jobs.wire import Enrolled, Identified
@@ -44,7 +44,7 @@ class ServiceMetrics(Collector):
         yield from (depth, age)
         yield GaugeMetricFamily("paraph_redis_memory_used_bytes", "Memory that Redis uses.", used)
         yield GaugeMetricFamily("paraph_redis_memory_limit_bytes", "Its maxmemory, or else the machine's.", limit)
-        healthy = not ailments(self._ledger, self._store)
+        healthy = not find_problems(self._ledger, self._store)
         yield GaugeMetricFamily("paraph_healthy", "Whether `paraph health` passes.", healthy)
 
     def _counts(self) -> Iterator[Metric]:

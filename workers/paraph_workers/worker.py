@@ -16,7 +16,7 @@ from paraph_workers.logs import configure_logging
 from paraph_workers.threads import use_one_thread
 
 if TYPE_CHECKING:
-    from paraph.jobs.stages.resources import Workshop
+    from paraph.jobs.stages.resources import StageResources
 
 use_one_thread()
 broker = Broker(load_settings())
@@ -24,13 +24,13 @@ app = broker.app
 
 
 @cache
-def _service() -> tuple[Ledger, "Workshop"]:
+def _service() -> tuple[Ledger, "StageResources"]:
     """Built in the process that runs the tasks, since connections and inference sessions do not survive a fork."""
-    from paraph.jobs.stages.resources import Workshop
+    from paraph.jobs.stages.resources import StageResources
 
     settings = load_settings()
     redis = connect(settings, PATIENT_RETRIES)
-    return Ledger(redis, settings), Workshop(settings, redis)
+    return Ledger(redis, settings), StageResources(settings, redis)
 
 
 def _register(stage: Stage) -> None:

@@ -41,7 +41,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Reconciliation:
     items: list[Item]
     declared: int
     unfinished: bool  # Its cash letter has not been read to the end.

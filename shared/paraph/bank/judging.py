@@ -43,17 +43,17 @@ def thresholds_in(matched: Matched, method: Method) -> dict[str, Thresholds]:
 
 def judge_cheque(matched: Matched, method: Method, amount: int | None, settings: Settings) -> Verdict:
     """The best signature gives the score. A doubt of any signature, the mandate or the history holds the cheque."""
-    of_the_cheque = {Reason.DUPLICATE_PRESENTMENT: matched.duplicate, Reason.TEST_ITEM: matched.test}
-    held_for = [reason for reason, holds in of_the_cheque.items() if holds]
+    flags = {Reason.DUPLICATE_PRESENTMENT: matched.duplicate, Reason.TEST_ITEM: matched.test}
+    of_cheque = [reason for reason, holds in flags.items() if holds]
     if not matched.signatures:
-        reasons = (matched.problem or Reason.NO_SIGNATURE, *held_for)
+        reasons = (matched.problem or Reason.NO_SIGNATURE, *of_cheque)
         return Verdict(Decision.REVIEW, None, reasons, None, (), method.model)
     thresholds = thresholds_in(matched, method)
     judged = [_judge(each, matched.authority, thresholds, method, amount, settings) for each in matched.signatures]
     ranked = sorted(judged, key=lambda each: -each.verdict.score)
     objected = objections(matched.authority, [each.good for each in ranked if each.good], amount)
     doubts = [reason for each in ranked for reason in each.reasons] + ([matched.problem] if matched.problem else [])
-    reasons = tuple(dict.fromkeys(doubts + objected + held_for))
+    reasons = tuple(dict.fromkeys(doubts + objected + of_cheque))
     best = ranked[0].verdict
     if all(each.verdict.decision is Decision.REJECT for each in judged) and not (matched.test or matched.problem):
         decision = Decision.REJECT

@@ -20,7 +20,7 @@ from paraph.bank.accounts.names import readable_serial
 from paraph.engine.arrays import Floats
 from paraph.errors import StoreUnavailable
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, find_record, write_record
+from paraph.storage.records import StoredRecord, find_record, write_record
 from paraph.storage.store import Store
 
 RECENT_CHEQUES = 20  # whose signatures are kept
@@ -53,7 +53,7 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
     at_us: int = 0
 
 
-class Stored(Record, frozen=True):
+class Stored(StoredRecord, frozen=True):
     presentments: bytes = b""  # an array of PRESENTMENT
     recent: list[Note] = msgspec.field(default_factory=list)
 
@@ -64,7 +64,7 @@ class Precedents:
     imprints: list[Floats]
 
 
-class History:
+class Presentments:
     def __init__(self, store: Store, redis: Redis, days: int) -> None:
         self._store, self._redis, self._span_us = store, redis, days * DAY_US
         self._note, self._saved = redis.register_script(_NOTE), redis.register_script(_SAVED)

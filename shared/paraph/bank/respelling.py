@@ -10,18 +10,18 @@ from paraph.bank.accounts.names import canonical_account
 from paraph.bank.accounts.registry import Registry
 from paraph.bank.accounts.terms import Change, signers_on
 from paraph.bank.mandates.mandate import Mandate
-from paraph.bank.presentments import History
+from paraph.bank.presentments import Presentments
 from paraph.bank.references.held import all_held, hold
 
 BY = "paraph migrate"
 
 
-def respell_accounts(registry: Registry, history: History) -> Iterator[str]:
+def respell_accounts(registry: Registry, presentments: Presentments) -> Iterator[str]:
     """Yields a line for each account moved. The old spelling goes last, so an interrupted run can be repeated."""
     for old in [each for each in registry.accounts() if each != canonical_account(each)]:
         new = canonical_account(old)
         joined = _move_terms(registry, old, new)
-        history.copy(old, new)
+        presentments.copy(old, new)
         for held in all_held(registry.store, old):
             hold(registry.store, replace(held, account=new))
         for key in registry.store.keys(f"{account_prefix(old)}enrolled/"):

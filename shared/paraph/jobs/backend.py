@@ -14,7 +14,7 @@ from paraph.engine.imaging.sources import ImageSource
 from paraph.errors import JobFailed, NotFound, WaitTimeout
 from paraph.jobs import wire
 from paraph.jobs.connection import connect, entry_ms, reaching_redis
-from paraph.jobs.ledger import Ledger, Standing
+from paraph.jobs.ledger import JobStatus, Ledger
 from paraph.jobs.manifests import declare
 from paraph.jobs.memory import Headroom
 from paraph.jobs.parsing import parse_enrolment
@@ -85,20 +85,20 @@ class Backend:
     def outcome(self, job_id: str, timeout: float, kind: type[Ending]) -> Ending:
         start = time.monotonic()
         with reaching_redis():
-            while not (ending := self._ending(job_id, standing := self._submissions.standing(job_id))):
+            while not (ending := self._ending(job_id, status := self._submissions.status(job_id))):
                 waited = time.monotonic() - start
                 if waited >= timeout:
-                    raise WaitTimeout(f"after {timeout:g} s, job {job_id} {standing.whereabouts}; see `paraph status`")
+                    raise WaitTimeout(f"after {timeout:g} s, job {job_id} {status.whereabouts}; see `paraph status`")
                 time.sleep(min(0.002 + waited / 20, 0.2))
         return _decoded(job_id, ending, kind)
 
-    def _ending(self, job_id: str, standing: Standing) -> str | bytes | None:
+    def _ending(self, job_id: str, status: JobStatus) -> str | bytes | None:
         """A job that Redis does not know is not looked for in the archive: its id may have been used before."""
-        if not (standing.ended_in and standing.entry):
-            return standing.letter
-        if found := cast(list[Any], self.ledger.redis.xrange(standing.ended_in, standing.entry, standing.entry)):
+        if not (status.ended_in and status.entry):
+            return status.letter
+        if found := cast(list[Any], self.ledger.redis.xrange(status.ended_in, status.entry, status.entry)):
             return found[0][1][b"json"]
-        since = entry_ms(standing.entry)
+        since = entry_ms(status.entry)
         trimmed = (each for each in self.archive.stored("job", job_id, set()) if each.order[0] >= since)
         return next((bytes(each.outcome) for each in trimmed if each.kind not in ("ruling", "dead")), None)
 

@@ -8,7 +8,7 @@ from paraph.engine.signers import Signer
 from paraph.errors import NotFound
 from paraph.jobs.backend import Backend
 from paraph.jobs.evidence.audit import audit
-from paraph.jobs.parsing import parse_question
+from paraph.jobs.parsing import parse_cheque_job
 from paraph.jobs.wire import Result
 
 
@@ -29,7 +29,7 @@ def explain_job(job_id: str, backend: Backend) -> Explanation:
     if found.image is None or not signers:
         return Explanation(recorded, {}, None, [], tuple(found.notes))
 
-    job, notes = parse_question(recorded.job), found.notes
+    job, notes = parse_cheque_job(recorded.job), found.notes
     now = explain_image(found.image, signers, recorded.model.rpartition("-")[0], job.amount, job.region)
     if now.verdict.model != recorded.model:
         notes.append("The model has changed since this verdict.")

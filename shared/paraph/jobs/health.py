@@ -42,7 +42,7 @@ def queues(ledger: Ledger) -> list[Queue]:
     ]
 
 
-def ailments(ledger: Ledger, store: Store, parts_here: Collection[str] = ()) -> list[str]:
+def find_problems(ledger: Ledger, store: Store, parts_here: Collection[str] = ()) -> list[str]:
     """What is wrong with the whole service or, given some stages or loops, with those on this host."""
     waited = {queue.name: queue.oldest_s or 0 for queue in queues(ledger)}
     suffix, where = (f"@{HOST}", " here") if parts_here else ("", "")

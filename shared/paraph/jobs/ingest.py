@@ -86,7 +86,7 @@ def ingest(letter: Iterable[Cheque | BadCashLetter], backend: Backend) -> list[T
 
 
 def _submit(jobs: Iterator[tuple[Cheque, Fields]], tally: Tally, backend: Backend) -> None:
-    known = {item.job_id for item in Batch(backend, tally.batch).standing().items if item.state is not State.MISSING}
+    known = {item.job_id for item in Batch(backend, tally.batch).reconcile().items if item.state is not State.MISSING}
 
     def with_image(job: tuple[Cheque, Fields]) -> Fields:
         cheque, fields = job

@@ -8,13 +8,13 @@ import datetime
 from collections.abc import Collection, Sequence
 
 from paraph.jobs.wire import Fields
-from paraph.storage.records import Record, hashed, read_record, write_record
+from paraph.storage.records import StoredRecord, hashed, read_record, write_record
 from paraph.storage.store import Store
 
 MAX_DAYS_LATE = 7
 
 
-class Arrival(Record, frozen=True):
+class Arrival(StoredRecord, frozen=True):
     batch: str
     cheques: list[str]
 

@@ -56,7 +56,7 @@ local function stage_ended(id)
   alive(stage)
 end
 
-local function testify(id, kind, outcome, basis)
+local function add_evidence(id, kind, outcome, basis)
   redis.call('XADD', OUTBOX, '*', 'id', id, 'kind', kind, 'outcome', outcome, 'basis', basis or 'null')
 end
 
@@ -66,7 +66,7 @@ local function close(id)
   redis.call('ZREM', DUE, id)
 end
 
-local function bury(id, cause, message)
+local function make_dead_letter(id, cause, message)
   local job_id, job, generation, stage, attempts = get(id, 'job_id', 'job', 'generation', 'stage', 'attempts')
   local head = cjson.encode({
     letter_id = id, job_id = job_id, generation = tonumber(generation), stage = stage, cause = cause,
@@ -75,7 +75,7 @@ local function bury(id, cause, message)
   local letter = head:sub(1, -2) .. ',"job":' .. job .. '}'
   local entry = redis.call('XADD', DEAD, '*', 'job_id', job_id, 'json', letter)
   set(id, 'state', 'dead', 'letter', letter, 'entry', entry, 'cause', cause)
-  testify(id, 'dead', letter)
+  add_evidence(id, 'dead', letter)
   count('died:' .. cause)
   count('dead:' .. cause)
   close(id)
@@ -87,7 +87,7 @@ local function wait(id, delay_ms)
 end
 
 local function crashed(id, max_attempts, message)
-  if tonumber((get(id, 'attempts'))) >= tonumber(max_attempts) then return bury(id, 'crashed', message) end
+  if tonumber((get(id, 'attempts'))) >= tonumber(max_attempts) then return make_dead_letter(id, 'crashed', message) end
   redis.call('HINCRBY', key(id), 'attempts', 1)
   wait(id, 0)
 end
@@ -111,7 +111,7 @@ function operations.admit(stream, entry, id, job)
     local letter_id = id .. '~' .. digest:sub(1, 12)
     if not get(letter_id, 'digest') then
       open(letter_id, 'intake')
-      bury(letter_id, 'job_id_conflict', 'another job has this id; submit this one again under a new id')
+      make_dead_letter(letter_id, 'job_id_conflict', 'another job has this id; submit this one again under a new id')
     end
   end
   redis.call('XDEL', stream, entry)
@@ -147,7 +147,7 @@ function operations.finish(id, token, stream, kind, label, outcome, basis)
   if not holds(id, token) then return false end
   local digest, generation = get(id, 'digest', 'generation')
   local entry = redis.call('XADD', stream, '*', 'job_id', id, 'json', outcome)
-  testify(id, kind, outcome, basis)
+  add_evidence(id, kind, outcome, basis)
   stage_ended(id)
   count('finished:' .. label)
   redis.call('DEL', key(id))
@@ -160,7 +160,7 @@ end
 function operations.refuse(id, token, cause, message)
   if not holds(id, token) then return end
   stage_ended(id)
-  bury(id, cause, message)
+  make_dead_letter(id, cause, message)
 end
 
 function operations.crash(id, token, max_attempts, message)
@@ -171,7 +171,7 @@ end
 function operations.postpone(id, token, stage, limit_ms, jitter, cause, message, aside)
   if not holds(id, token) then return end
   local since = tonumber(get(id, 'outage_since') or now)
-  if now - since >= tonumber(limit_ms) then return bury(id, cause, message) end
+  if now - since >= tonumber(limit_ms) then return make_dead_letter(id, cause, message) end
   redis.call(aside == '1' and 'SADD' or 'SREM', ASIDE, id)
   set(id, 'outage_since', since, 'stage', stage)
   wait(id, math.floor(math.min(500 + (now - since) / 2, 30000) * jitter))
@@ -205,7 +205,7 @@ function operations.sweep(max_attempts, most)
 end
 
 -- Names the generation, so that a repeated call cannot act on the job's next dead letter.
-local function unbury(id, generation)
+local function remove_dead_letter(id, generation)
   local state, current, entry, cause = get(id, 'state', 'generation', 'entry', 'cause')
   if state ~= 'dead' or current ~= generation then return false end
   redis.call('XDEL', DEAD, entry)
@@ -214,7 +214,7 @@ local function unbury(id, generation)
 end
 
 function operations.retry(id, generation)
-  if get(id, 'job_id') ~= id or not unbury(id, generation) then return false end
+  if get(id, 'job_id') ~= id or not remove_dead_letter(id, generation) then return false end
   set(id, 'generation', generation + 1, 'attempts', 1, 'stage', FIRST_STAGE, 'entered_at', now)
   redis.call('HDEL', key(id), 'letter', 'entry', 'cause', 'outage_since')
   wait(id, 0)
@@ -222,9 +222,9 @@ function operations.retry(id, generation)
 end
 
 function operations.drop(id, generation, basis)
-  if not unbury(id, generation) then return false end
+  if not remove_dead_letter(id, generation) then return false end
   set(id, 'state', 'dropped')
-  testify(id, 'dropped', (get(id, 'letter')), basis)
+  add_evidence(id, 'dropped', (get(id, 'letter')), basis)
   return true
 end
 
@@ -241,7 +241,7 @@ function operations.archived(keep_ms, ...)
 end
 
 -- Takes a lock, or keeps it for longer. With no time, gives it up.
-function operations.hold(name, token, ms)
+function operations.lock(name, token, ms)
   local holder = redis.call('GET', name)
   if holder and holder ~= token then return false end
   if ms == '0' then redis.call('DEL', name) else redis.call('SET', name, token, 'PX', ms) end

@@ -59,7 +59,7 @@ class Claim:
     input: bytes
 
 
-class Standing(NamedTuple):
+class JobStatus(NamedTuple):
     state: str | None  # None until intake has admitted the job, and again once its record has expired
     stage: str | None
     letter: str | None  # its JSON, if it is dead or dropped
@@ -104,11 +104,11 @@ class Ledger:
     def go_back(self, claim: Claim, stage: Stage) -> Wake | None:
         return _wake(self._run("advance", claim.job_id, claim.token, stage))
 
-    def finish(self, claim: Claim, outcome: Outcome, basis: object = None) -> bool:
-        """`basis` goes into the archive beside the outcome."""
+    def finish(self, claim: Claim, outcome: Outcome, inputs: object = None) -> bool:
+        """`inputs` goes into the archive beside the outcome."""
         stream = ENROLLED if isinstance(outcome, Enrolled) else RESULTS
         label = outcome.decision if isinstance(outcome, Result) else outcome.KIND
-        encoded = map(msgspec.json.encode, (outcome, basis))
+        encoded = map(msgspec.json.encode, (outcome, inputs))
         return bool(self._run("finish", claim.job_id, claim.token, stream, outcome.KIND, label, *encoded))
 
     def refuse(self, claim: Claim, error: BadInput) -> None:
@@ -139,9 +139,9 @@ class Ledger:
     def archived(self, entry_ids: Sequence[str]) -> None:
         self._run("archived", round(self.settings.keep_jobs_days * 86_400_000), *entry_ids)
 
-    def hold(self, lock: str, token: str, seconds: float) -> bool:
+    def lock(self, name: str, token: str, seconds: float) -> bool:
         """Take or keep a lock, even on a full Redis. For 0 seconds, give it up."""
-        return bool(self._run("hold", f"paraph:lock:{lock}", token, round(seconds * 1000)))
+        return bool(self._run("lock", f"paraph:lock:{name}", token, round(seconds * 1000)))
 
     def beat(self, part: str) -> None:
         self._run("beat", part)
@@ -157,9 +157,9 @@ class Ledger:
             return room
         return room + min(self.redis.scard(ASIDE), MAX_ASIDE * most)
 
-    def standing(self, job_id: str) -> Standing:
-        values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), Standing._fields))
-        return Standing(*(value.decode() if value else None for value in values))
+    def status(self, job_id: str) -> JobStatus:
+        values = cast(list[bytes | None], self.redis.hmget(record_key(job_id), JobStatus._fields))
+        return JobStatus(*(value.decode() if value else None for value in values))
 
     def fields_of(self, job_ids: Sequence[str], *names: str) -> list[list[bytes | None]]:
         reads = self.redis.pipeline(transaction=False)

@@ -8,13 +8,13 @@ import msgspec
 from paraph.errors import MalformedJob
 from paraph.jobs.wire import Fields, is_job_id
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, hashed, read_record, write_record
+from paraph.storage.records import StoredRecord, hashed, read_record, write_record
 from paraph.storage.store import Store
 
 CHUNK = 1000
 
 
-class Declared(Record, frozen=True):
+class Declared(StoredRecord, frozen=True):
     jobs: list[Fields]
 
 

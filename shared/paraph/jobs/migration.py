@@ -13,8 +13,8 @@ def migrate(registry: Registry, ledger: Ledger) -> list[str]:
     archiver = Archiver(registry.store, ledger)
     while archiver.step():
         pass
-    with archiver.history_paused():
-        changed = list(respell_accounts(registry, archiver.history))
+    with archiver.presentments_paused():
+        changed = list(respell_accounts(registry, archiver.presentments))
     ledger.redis.set(MIGRATED, 1)
     return changed
 

@@ -15,14 +15,14 @@ from paraph.verdict import Box
 
 MAX_JOB_CHARACTERS = 65_536
 MAX_URL_BYTES = 1024  # S3's limit on a key.
-QUESTION_FIELDS = {
+CHEQUE_JOB_FIELDS = {
     *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
     *("other_account", "item", "test"),
 }
 
 
 @dataclass(frozen=True)
-class Question:
+class ChequeJob:
     """A job from `paraph:jobs`."""
 
     identify: bool
@@ -46,12 +46,12 @@ class Enrolment:
     first_day: datetime.date | None
 
 
-def parse_question(fields: Fields) -> Question:
+def parse_cheque_job(fields: Fields) -> ChequeJob:
     if problem := fields.get("problem"):
         raise (MalformedJob if fields.get("image") else MissingImage)(problem)
     if (kind := fields.get("kind") or "verify") not in ("verify", "identify"):
         raise MalformedJob("kind must be verify or identify")
-    given = _checked(fields, {"job_id", "image"} | ({"account"} if kind == "verify" else set()), QUESTION_FIELDS)
+    given = _checked(fields, {"job_id", "image"} | ({"account"} if kind == "verify" else set()), CHEQUE_JOB_FIELDS)
     if "amount" in given and not AMOUNT.fullmatch(given["amount"]):
         raise MalformedJob("amount must be a whole number of minor units, such as 125000 for 1,250.00")
     amount = int(given["amount"]) if "amount" in given else None
@@ -59,7 +59,7 @@ def parse_question(fields: Fields) -> Question:
     if given.get("test", "false") not in ("true", "false"):
         raise MalformedJob("test must be true or false")
     image, test = _url(given["image"]), given.get("test") == "true"
-    return Question(kind == "identify", tuple(accounts), image, amount, _region(given), _date(given), test)
+    return ChequeJob(kind == "identify", tuple(accounts), image, amount, _region(given), _date(given), test)
 
 
 def parse_enrolment(fields: Fields) -> Enrolment:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import msgspec
 
 from paraph.bank.accounts.names import serial_on
-from paraph.bank.batches import Item, Ruling, Standing, State
+from paraph.bank.batches import Item, Reconciliation, Ruling, State
 from paraph.jobs import wire
 from paraph.jobs.backend import Backend
 from paraph.jobs.connection import read_entries
@@ -31,7 +31,7 @@ class Batch:
         self._endings: dict[str, tuple[tuple[int, ...], Item]] = {}
         self._rulings: dict[str, Ruling] = {}
 
-    def standing(self) -> Standing:
+    def reconcile(self) -> Reconciliation:
         # Each place is read before the next one that a job moves to, so that none slips between two readings.
         unfinished = is_unfinished(self._backend.store, self._name)
         expected = declared(self._backend.store, self._name)
@@ -57,7 +57,7 @@ class Batch:
             replace(each, ruling=self._rulings[key]) if key in self._rulings else each for key, each in known.items()
         ]
         moved = Counter(batch for batch in came_in.values() if batch != self._name)
-        return Standing(items, len(expected) - len(came_in), unfinished, moved)
+        return Reconciliation(items, len(expected) - len(came_in), unfinished, moved)
 
     def _images_that_came(self, awaited: dict[str, wire.Fields], known: dict[str, Item]) -> dict[str, str]:
         """The batch that has the job, for each placeholder that one has replaced."""
@@ -105,9 +105,9 @@ def _as_now(item: Item, ledger_state: bytes | None, waiting: bool) -> Item:
     return replace(item, state=State.MISSING) if item.state is State.DEAD else item
 
 
-def resubmit(backend: Backend, standing: Standing) -> int:
+def resubmit(backend: Backend, reconciled: Reconciliation) -> int:
     """Those that were declared by their id alone are left for their producer."""
-    jobs = [item.job for item in standing.in_state(State.MISSING) if item.job.keys() & {"image", "problem"}]
+    jobs = [item.job for item in reconciled.in_state(State.MISSING) if item.job.keys() & {"image", "problem"}]
     for job in jobs:
         backend.add(wire.JOBS, job)
     return len(jobs)

@@ -17,7 +17,7 @@ from paraph.errors import NotFound, Refused
 from paraph.jobs import wire
 from paraph.jobs.backend import Backend
 from paraph.jobs.evidence.records import Evidence
-from paraph.jobs.parsing import accounts_named, parse_question
+from paraph.jobs.parsing import accounts_named, parse_cheque_job
 from paraph.verdict import Box, Reason
 
 MAX_LEARNT = 10  # For a signer, and as many forgeries. The oldest goes first, and original specimens never do.
@@ -25,12 +25,12 @@ RECOGNISED = 0.3  # A score that other people's signatures seldom reach.
 
 
 @dataclass(frozen=True)
-class Lesson:
+class NewReference:
     signer: str | None = None  # Needed only where the account has several, and the verdict names none clearly.
 
 
 def resolve(
-    backend: Backend, job_id: str, genuine: bool, by: str, note: str = "", lesson: Lesson | None = None
+    backend: Backend, job_id: str, genuine: bool, by: str, note: str = "", learn: NewReference | None = None
 ) -> Ruling:
     by, registry = checked_name(by, "--by"), backend.registry
     ending = _ending(backend, job_id)
@@ -42,7 +42,7 @@ def resolve(
         learnt = {key: each for person in people for key, each in _learnt(registry, person, forged=genuine).items()}
         if wrong := [key for key, reference in learnt.items() if reference.learnt_from == job_id]:
             registry.remove(account, wrong)
-    reference_id = _learn(backend, registry, ending, genuine, by, lesson) if lesson else None
+    reference_id = _learn(backend, registry, ending, genuine, by, learn) if learn else None
 
     ruling = Ruling(job_id, genuine, by, datetime.datetime.now(datetime.UTC), note, reference_id, ending.job)
     entry = f"{round(ruling.at.timestamp() * 1000)}-{secrets.randbits(48)}"
@@ -55,7 +55,7 @@ def resolve(
 
 
 def _ending(backend: Backend, job_id: str) -> Evidence:
-    if backend.ledger.standing(job_id).in_flight:
+    if backend.ledger.status(job_id).in_flight:
         raise Refused(f"job {job_id} has not ended yet; rule on it when it has")
     endings = [
         each for each in backend.archive.about("job", job_id) if each.kind in (wire.Result.KIND, "dead", "dropped")
@@ -70,10 +70,10 @@ def _learnt(registry: Registry, person: str, forged: bool) -> dict[ReferenceKey,
     return dict(sorted((each for each in stored if each[1].learnt_from), key=lambda each: str(each[1].learnt_at)))
 
 
-def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool, by: str, lesson: Lesson) -> str:
-    from paraph.engine import pipeline  # A ruling without a lesson needs no OpenCV.
+def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool, by: str, learn: NewReference) -> str:
+    from paraph.engine import pipeline  # A ruling that adds no reference needs no OpenCV.
 
-    job = parse_question(ending.job)
+    job = parse_cheque_job(ending.job)
     if job.test:
         raise Refused("a test item was never paid, so it teaches nothing; rule on it without --learn")
     result = ending.read(wire.Result) if ending.kind == wire.Result.KIND else None
@@ -82,22 +82,22 @@ def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool
         raise Refused("this signature is a copy of another, so it teaches nothing; rule on it without --learn")
     with naming(job.image):
         image = backend.images.fetch(job.image)
-    if result and hashlib.sha256(image).hexdigest() != ending.read_basis().image_sha256:
+    if result and hashlib.sha256(image).hexdigest() != ending.read_inputs().image_sha256:
         raise Refused("the image in the store is no longer the one that was judged; rule on it without --learn")
 
     signers = registry.signers(account)
     current = [each.name for each in signers.values() if each.may_sign is not False]
-    name = _whose(lesson, current, result) if signers or not genuine else lesson.signer or DEFAULT_SIGNER
+    name = _whose(learn, current, result) if signers or not genuine else learn.signer or DEFAULT_SIGNER
     box = _box_of(name, result)
     with naming(job.image):
         digest = pipeline.reference_signature(image, job.region, box).digest
     person = signers[name].person if signers else registry.add_signer(account, checked_name(name, "--signer"), by)
-    key, held = ReferenceKey(person, not genuine, digest), registry.references(person)
-    if key._replace(forged=genuine) in held:
+    key, enrolled = ReferenceKey(person, not genuine, digest), registry.references(person)
+    if key._replace(forged=genuine) in enrolled:
         raise Refused("this signature is enrolled with the opposite label; `paraph accounts remove` takes it out")
-    if key not in held:
+    if key not in enrolled:
         learnt = list(_learnt(registry, person, key.forged))
-        originals = sum(each.forged == key.forged for each in held) - len(learnt)
+        originals = sum(each.forged == key.forged for each in enrolled) - len(learnt)
         if (room := min(MAX_LEARNT, MAX_REFERENCES - originals)) < 1:
             raise Refused(f"the signer already has {originals} original specimens; rule on it without --learn")
         registry.add(account, {key: Reference(image, job.region, box, ending.id, datetime.datetime.now(datetime.UTC))})
@@ -106,9 +106,9 @@ def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool
     return digest
 
 
-def _whose(lesson: Lesson, current: list[str], result: wire.Result | None) -> str:
+def _whose(learn: NewReference, current: list[str], result: wire.Result | None) -> str:
     recognised = [each.name for each in (result.signers if result else ()) if each.score >= RECOGNISED]
-    likely = [lesson.signer] if lesson.signer else recognised or current
+    likely = [learn.signer] if learn.signer else recognised or current
     if len(likely) == 1 and likely[0] in current:
         return likely[0]
     raise Refused(f"say whose signature it is with --signer; the account's signers are: {', '.join(current) or 'none'}")

@@ -2,7 +2,7 @@
 
 import threading
 
-from paraph.jobs.ledger import Ledger, Standing, conflict_id, digest_of
+from paraph.jobs.ledger import JobStatus, Ledger, conflict_id, digest_of
 from paraph.jobs.wire import Fields
 
 TIDY_AT = 10_000
@@ -20,12 +20,12 @@ class Submissions:
                 self._forget_the_admitted()
             self._digests[job["job_id"]] = digest_of(job)
 
-    def standing(self, job_id: str) -> Standing:
+    def status(self, job_id: str) -> JobStatus:
         """Of the job that was last sent from here under this id, which is a dead letter if the id was taken."""
-        standing, ours = self._ledger.standing(job_id), self._digests.get(job_id)
-        if ours is None or standing.digest == ours:
-            return standing
-        return self._ledger.standing(conflict_id(job_id, ours))
+        status, ours = self._ledger.status(job_id), self._digests.get(job_id)
+        if ours is None or status.digest == ours:
+            return status
+        return self._ledger.status(conflict_id(job_id, ours))
 
     def _forget_the_admitted(self) -> None:
         """A job that holds its own id needs no remembering, so a client that runs for years does not grow."""

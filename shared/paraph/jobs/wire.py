@@ -60,7 +60,7 @@ class Identified:
 
 
 @dataclass(frozen=True)
-class Setback:
+class UnusedImage:
     """Why an image of a vetted enrolment is not in use."""
 
     image: int  # its place in `images`, from 0
@@ -78,7 +78,7 @@ class Enrolled:
     reference_ids: list[str]  # of this enrolment's signatures that are in use
     references: int  # the signer's genuine references in all; for paid cheques, the account's
     job: Fields
-    setbacks: list[Setback] = field(default_factory=list)
+    setbacks: list[UnusedImage] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # what a person should look at, though it is enrolled
     version: int = WIRE_VERSION
 

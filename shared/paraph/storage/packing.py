@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
-Record = TypeVar("Record")
+Packed = TypeVar("Packed")
 
 
 def pack(record: object) -> bytes:
     return msgspec.msgpack.encode(record, enc_hook=_from_array)
 
 
-def unpack(packed: bytes, kind: type[Record]) -> Record:
+def unpack(packed: bytes, kind: type[Packed]) -> Packed:
     return msgspec.msgpack.decode(packed, type=kind, dec_hook=_to_array)
 
 

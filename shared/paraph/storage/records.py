@@ -11,11 +11,11 @@ from paraph.storage.store import Store
 FORMAT_VERSION = 1
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True):
+class StoredRecord(msgspec.Struct, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
 
 
-StoredRecord = TypeVar("StoredRecord", bound=Record)
+Kind = TypeVar("Kind", bound=StoredRecord)
 
 
 def hashed(name: str) -> str:
@@ -23,17 +23,17 @@ def hashed(name: str) -> str:
     return hashlib.sha256(name.encode()).hexdigest()[:32]
 
 
-def write_record(store: Store, key: str, record: Record) -> None:
+def write_record(store: Store, key: str, record: StoredRecord) -> None:
     store.put(key, msgspec.msgpack.encode(record))
 
 
-def read_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord:
+def read_record(store: Store, key: str, kind: type[Kind]) -> Kind:
     if (record := find_record(store, key, kind)) is None:
         raise ObjectUnavailable(f"the record {key} is missing; restore it from a backup")
     return record
 
 
-def find_record(store: Store, key: str, kind: type[StoredRecord]) -> StoredRecord | None:
+def find_record(store: Store, key: str, kind: type[Kind]) -> Kind | None:
     """A record that cannot be read is an outage, never the lack of one."""
     if (data := store.get(key)) is None:
         return None

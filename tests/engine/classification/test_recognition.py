@@ -44,7 +44,7 @@ def test_neither_the_vocabulary_nor_the_grid_sees_a_test_image(dataset, monkeypa
         recognition, "learn_vocabulary", lambda own, *rest: seen.append(len(own)) or learn_vocabulary(own, *rest)
     )
     monkeypatch.setattr(recognition, "search_grid", lambda own, *_: seen.append(len(own)) or (8, 1))
-    plan = recognition.Plan(writers=4, signatures=6, table_words=[5], fold_words=30, folds=3)
+    plan = recognition.Experiments(writers=4, signatures=6, table_words=[5], fold_words=30, folds=3)
     rows = list(recognition.run_recognition(load_dataset(dataset), "fast", plan))
     assert seen == [12, 12] + [16, 16] * 3
     assert (rows[-1].experiment, rows[-1].classifier, rows[-1].recognised > 80) == ("3-fold", "SVM, rbf", True)

@@ -98,8 +98,8 @@ def delete(account: Account) -> None:
 
     account = canonical_account(account)
     with service() as backend:
-        with (archiver := Archiver(backend.store, backend.ledger)).history_paused():
-            archiver.history.forget(account)
+        with (archiver := Archiver(backend.store, backend.ledger)).presentments_paused():
+            archiver.presentments.forget(account)
             shared = backend.registry.delete(account)
         kinds = Counter(each.kind for each in backend.archive.about("account", account))
     print("Deleted the account's references, templates, mandates and history.")

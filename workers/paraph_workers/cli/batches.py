@@ -12,7 +12,7 @@ from paraph_workers.cli.options import By, service, writing
 from paraph_workers.cli.output import AsJson, complain, show
 
 if TYPE_CHECKING:
-    from paraph.bank.batches import Standing
+    from paraph.bank.batches import Reconciliation
     from paraph.jobs.reconciling import Batch
     from paraph.jobs.wire import Fields
 
@@ -38,37 +38,37 @@ def batch(
     Example: paraph batch 121042882-20270104-A1 --until 17:30 --csv exceptions.csv
     """
     from paraph.formats.worklist import write_worklist
-    from paraph.jobs import reconciling as batches
+    from paraph.jobs import reconciling
 
     deadline = _deadline(until) if until else float("inf") if wait else None
     with service() as backend:
         if declare:
             complain(f"jobs declared: {backend.declare(name, _declared_in(declare))}")
-        standing = (followed := batches.Batch(backend, name)).standing()
-        if not (standing.items or standing.unfinished or standing.moved):
+        reconciled = (followed := reconciling.Batch(backend, name)).reconcile()
+        if not (reconciled.items or reconciled.unfinished or reconciled.moved):
             raise NotFound("no job or manifest names this batch; `paraph ingest FILE --list` shows a letter's name")
         if resubmit:
-            complain(f"jobs submitted again: {batches.resubmit(backend, standing)}")
-            standing = followed.standing()
+            complain(f"jobs submitted again: {reconciling.resubmit(backend, reconciled)}")
+            reconciled = followed.reconcile()
         if deadline is not None:
-            standing = _follow(followed, standing, deadline)
-    counts = standing.counts
-    summary = {"batch": name, "items": len(standing.items), "declared": standing.declared, **counts}
+            reconciled = _follow(followed, reconciled, deadline)
+    counts = reconciled.counts
+    summary = {"batch": name, "items": len(reconciled.items), "declared": reconciled.declared, **counts}
     show([summary], list(summary), as_json)
     if worklist:
         with writing(worklist):
             worklist.touch(mode=0o600)
             with worklist.open("w", encoding="utf-8-sig", newline="") as file:
-                complain(f"cheques on the clerks' list: {write_worklist(standing.items, file)}")
-    for other, count in standing.moved.items():
+                complain(f"cheques on the clerks' list: {write_worklist(reconciled.items, file)}")
+    for other, count in reconciled.moved.items():
         complain(f"{count} of its cheques came again with their images, and are in the batch {other}")
-    awaited = sum(item.cause == batches.IMAGE_TO_FOLLOW for item in standing.items)
+    awaited = sum(item.cause == reconciling.IMAGE_TO_FOLLOW for item in reconciled.items)
     lost = counts["missing"] - awaited
     faults = {
         f"{lost} missing; --resubmit sends those declared with an image, and --csv lists all": lost,
         f"{awaited} missing until their images follow; ingest the letter that brings them": awaited,
         f"{counts['pending']} still pending at the deadline; --csv lists them": until and counts["pending"],
-        "its cash letter was not read to the end; ingest the whole file": standing.unfinished,
+        "its cash letter was not read to the end; ingest the whole file": reconciled.unfinished,
     }
     for fault in (found := [fault for fault, holds in faults.items() if holds]):
         complain(fault)
@@ -95,7 +95,7 @@ def resolve(
     if genuine == forged:
         raise typer.BadParameter("give either --genuine or --forged")
     with service() as backend:
-        ruling = rulings.resolve(backend, job_id, genuine, by, note, rulings.Lesson(signer) if learn else None)
+        ruling = rulings.resolve(backend, job_id, genuine, by, note, rulings.NewReference(signer) if learn else None)
     show([ruling], ("job_id", "genuine", "by", "at", "learnt"), as_json)
 
 
@@ -113,26 +113,26 @@ def _deadline(text: str) -> float:
 
 def _declared_in(path: Path) -> list["Fields"]:
     from paraph.formats.tables import read_table
-    from paraph.jobs.parsing import QUESTION_FIELDS
+    from paraph.jobs.parsing import CHEQUE_JOB_FIELDS
 
-    rows = list(read_table(path, ("job_id",), QUESTION_FIELDS))
+    rows = list(read_table(path, ("job_id",), CHEQUE_JOB_FIELDS))
     if bad := next((row for row in rows if row.problem), None):
         raise BadTable(f"{path}, line {bad.line}: {bad.problem}")
     return [row.cells for row in rows]
 
 
-def _follow(followed: "Batch", standing: "Standing", deadline: float) -> "Standing":
+def _follow(followed: "Batch", reconciled: "Reconciliation", deadline: float) -> "Reconciliation":
     from rich.console import Console
     from rich.progress import Progress
 
     with Progress(console=Console(stderr=True)) as bar:
         task, took = bar.add_task("Checked"), 0.0
         while True:
-            pending = standing.counts["pending"]
-            bar.update(task, total=len(standing.items), completed=len(standing.items) - pending)
+            pending = reconciled.counts["pending"]
+            bar.update(task, total=len(reconciled.items), completed=len(reconciled.items) - pending)
             if not pending or time.time() >= deadline:
-                return standing
+                return reconciled
             # Watching a large batch must not take the time that checking it needs.
             time.sleep(max(0, min(0.3 + 10 * took, deadline - time.time())))
             start = time.monotonic()
-            standing, took = followed.standing(), time.monotonic() - start
+            reconciled, took = followed.reconcile(), time.monotonic() - start

@@ -12,7 +12,7 @@ from paraph_workers.cli.output import AsJson, complain, progress_bar, show
 
 if TYPE_CHECKING:
     from paraph.bank.accounts.registry import Registry
-    from paraph.bank.references.held import Held
+    from paraph.bank.references.held import HeldReference
 
 app = typer.Typer(help="References that a bulk enrolment has set aside for a person.", no_args_is_help=True)
 
@@ -90,7 +90,9 @@ def discard(
     show(map(_row, chosen), HELD_COLUMNS, as_json, "None discarded.")
 
 
-def _choose(registry: "Registry", ids: list[str] | None, account: str | None, everything: bool) -> list["Held"]:
+def _choose(
+    registry: "Registry", ids: list[str] | None, account: str | None, everything: bool
+) -> list["HeldReference"]:
     from paraph.bank.references.held import all_held
 
     if not (ids or account or everything):
@@ -101,5 +103,5 @@ def _choose(registry: "Registry", ids: list[str] | None, account: str | None, ev
     return sorted(chosen, key=lambda each: (each.account, each.signer))
 
 
-def _row(each: "Held") -> dict[str, object]:
+def _row(each: "HeldReference") -> dict[str, object]:
     return {column: getattr(each, column) for column in HELD_COLUMNS}

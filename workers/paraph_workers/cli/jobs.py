@@ -99,10 +99,10 @@ def _recorded(backend: "Backend", job_id: str) -> dict[str, object]:
     from paraph.jobs.evidence.audit import audit
     from paraph.jobs.wire import Result
 
-    standing, evidence = backend.ledger.standing(job_id), backend.archive.about("job", job_id)
+    status, evidence = backend.ledger.status(job_id), backend.archive.about("job", job_id)
     endings, rulings = ([each for each in evidence if (each.kind == "ruling") == wanted] for wanted in (False, True))
-    if not endings or standing.in_flight:
-        raise NotFound(f"job {job_id} {standing.whereabouts}; see `paraph status`")
+    if not endings or status.in_flight:
+        raise NotFound(f"job {job_id} {status.whereabouts}; see `paraph status`")
     record, history = msgspec.json.decode(endings[-1].outcome), [each.read(Ruling) for each in rulings]
     ruled = history and f"{'genuine' if history[-1].genuine else 'forged'}, by {history[-1].by}"
     if "cause" in record:
@@ -110,7 +110,7 @@ def _recorded(backend: "Backend", job_id: str) -> dict[str, object]:
         raise JobFailed(job_id, record["cause"], f"dropped: {details}" if endings[-1].kind == "dropped" else details)
     if endings[-1].kind == Result.KIND:
         notes = audit(endings[-1], backend.store, backend.images).notes
-        record |= {"evidence": endings[-1].read_basis(), "notes": notes}
+        record |= {"evidence": endings[-1].read_inputs(), "notes": notes}
         for note in notes:
             complain(f"{job_id}: {note}")
     return record | {"ruling": ruled or None, "rulings": history}

@@ -150,7 +150,7 @@ def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int
     from paraph.engine.methods.catalogue import load_method
     from paraph.lab.evaluation.dataset import load_dataset
     from paraph.lab.evaluation.identification import run_identification
-    from paraph.lab.evaluation.recognition import Plan, run_recognition
+    from paraph.lab.evaluation.recognition import Experiments, run_recognition
     from paraph.settings import load_settings
 
     names, method = names or [DEFAULT, *EXTRACTORS], load_method(load_settings().method, load_settings().model)
@@ -159,7 +159,9 @@ def _evaluate_identifiers(folder: Path, names: list[str] | None, references: int
     with progress_bar() as progress:
         people = load_dataset(folder, progress)
         namings = run_identification(people, method, references, progress) if DEFAULT in names else []
-        rows = [row for name in names if name != DEFAULT for row in run_recognition(people, name, Plan(), progress)]
+        rows = [
+            row for name in names if name != DEFAULT for row in run_recognition(people, name, Experiments(), progress)
+        ]
     show(namings, ("set", "signatures", "ranked_first", "named_first", "named_wrongly", "strangers_named"), as_json, "")
     show(rows, ("experiment", "descriptor", "words", "classifier", "recognised"), as_json, "")
 

@@ -17,12 +17,12 @@ def status(as_json: AsJson = False) -> None:
 
     Example: paraph status
     """
-    from paraph.jobs.health import ailments, queues
+    from paraph.jobs.health import find_problems, queues
 
     with service() as backend:
         show(queues(backend.ledger), ("name", "depth", "oldest_s"), as_json)
-        for ailment in ailments(backend.ledger, backend.store):
-            complain(ailment)
+        for problem in find_problems(backend.ledger, backend.store):
+            complain(problem)
 
 
 @app.command()
@@ -33,14 +33,14 @@ def health(
 
     Example: paraph health, or in a matcher's container, paraph health match
     """
-    from paraph.jobs.health import LOOPS, STAGES, ailments
+    from paraph.jobs.health import LOOPS, STAGES, find_problems
 
     if set(parts or ()) - {*LOOPS, *STAGES}:
         raise typer.BadParameter(f"choose from {', '.join([*STAGES, *LOOPS])}")
     with service() as backend:
-        found = ailments(backend.ledger, backend.store, parts or ())
-    for ailment in found:
-        complain(ailment)
+        found = find_problems(backend.ledger, backend.store, parts or ())
+    for problem in found:
+        complain(problem)
     if found:
         raise typer.Exit(1)
     print("healthy")

@@ -144,7 +144,7 @@ def _checked(settings: "Settings", with_model: bool = False) -> "Settings":
     with connect(settings, PATIENT_RETRIES) as redis:
         refuse_eviction(redis)
         if with_model:
-            from paraph.jobs.stages.resources import Workshop
+            from paraph.jobs.stages.resources import StageResources
 
-            Workshop(settings, redis).check()
+            StageResources(settings, redis).check()
     return settings

@@ -10,20 +10,20 @@ from redis import Redis
 
 from paraph.bank.accounts.layout import GALLERIES, HELD, NAMES, ReferenceKey, account_id, account_prefix, person_prefix
 from paraph.bank.accounts.revisions import Revisions
-from paraph.bank.accounts.terms import Change, Signer, signers_on
+from paraph.bank.accounts.terms import Change, Signatory, signers_on
 from paraph.bank.clock import Clock
 from paraph.errors import AmbiguousAccount, NotFound, UnknownAccount
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, hashed, read_record, write_record
+from paraph.storage.records import StoredRecord, hashed, read_record, write_record
 from paraph.storage.store import Store
 from paraph.verdict import Box
 
 
-class Name(Record, frozen=True):
+class Name(StoredRecord, frozen=True):
     name: str
 
 
-class Reference(Record, frozen=True):
+class Reference(StoredRecord, frozen=True):
     image: bytes  # As given, so that a new model or a better cleaner starts from the original.
     region: Box | None = None
     box: Box | None = None  # which signature, where the image has several
@@ -62,10 +62,10 @@ class Registry:
         keys = sorted(self.store.keys(account_prefix(account) + "changes/"))
         return [read_record(self.store, key, Change) for key in keys]
 
-    def signers(self, account: str) -> dict[str, Signer]:
+    def signers(self, account: str) -> dict[str, Signatory]:
         return signers_on(self.changes(account), self.clock.today())
 
-    def signer(self, account: str, name: str) -> Signer:
+    def signer(self, account: str, name: str) -> Signatory:
         if (signer := self.signers(account).get(name)) is None:
             raise NotFound("the account has no such signer; `paraph accounts show` lists them")
         return signer

@@ -10,10 +10,10 @@ import msgspec
 
 from paraph.bank.mandates.authority import Authority
 from paraph.bank.mandates.mandate import Mandate
-from paraph.storage.records import Record
+from paraph.storage.records import StoredRecord
 
 
-class Change(Record, frozen=True, kw_only=True):
+class Change(StoredRecord, frozen=True, kw_only=True):
     """To one signer, if it has a person, or else to the mandate. What is None stays as it was."""
 
     at: datetime.datetime = msgspec.field(default_factory=lambda: datetime.datetime.now(datetime.UTC))
@@ -39,7 +39,7 @@ class Change(Record, frozen=True, kw_only=True):
 
 
 @dataclass(frozen=True)
-class Signer:
+class Signatory:
     person: str  # Whose references these are. One person may sign for several accounts.
     name: str = ""
     unnamed: bool = False
@@ -47,14 +47,14 @@ class Signer:
     facsimile: bool = False
 
 
-def signers_on(changes: Sequence[Change], date: datetime.date) -> dict[str, Signer]:
+def signers_on(changes: Sequence[Change], date: datetime.date) -> dict[str, Signatory]:
     """Everyone who has been or will be a signer, by their latest name. `changes` are in the order made."""
-    signers: dict[str, Signer] = {}
+    signers: dict[str, Signatory] = {}
     # In the order made, so that a removal also cancels a first day that has not come yet.
     for change in changes:
         if change.person:
             dated = ("may_sign", "facsimile") if change.holds_on(date) else ()
-            signer = signers.get(change.person, Signer(change.person))
+            signer = signers.get(change.person, Signatory(change.person))
             signers[change.person] = replace(signer, **_given(change, "name", "unnamed", *dated))
     return {signer.name: signer for signer in sorted(signers.values(), key=lambda signer: signer.name)}
 

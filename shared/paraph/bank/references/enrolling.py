@@ -9,7 +9,7 @@ from paraph.bank.accounts.layout import ReferenceKey
 from paraph.bank.accounts.registry import Reference, Registry
 from paraph.bank.accounts.terms import Change
 from paraph.bank.references import vetting
-from paraph.bank.references.held import Held, hold
+from paraph.bank.references.held import HeldReference, hold
 from paraph.bank.references.profiles import Prepared, Profiles
 from paraph.engine.features.template import Template
 from paraph.engine.limits import MAX_REFERENCES, check_reference_count
@@ -162,7 +162,10 @@ class Enroller:
             return
         unnamed = self._signers[name].unnamed if name in self._signers else name.startswith("unnamed-")
         for each in specimens:
-            hold(self._registry.store, Held(self._account, name, unnamed, each.reference_id, why, each.reference))
+            hold(
+                self._registry.store,
+                HeldReference(self._account, name, unnamed, each.reference_id, why, each.reference),
+            )
             self.receipt.held.append((each, why))
 
 

@@ -7,11 +7,11 @@ from paraph.bank.accounts.registry import Reference, Registry
 from paraph.engine.limits import check_reference_count
 from paraph.errors import Refused
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, find_record, hashed, write_record
+from paraph.storage.records import StoredRecord, find_record, hashed, write_record
 from paraph.storage.store import Store
 
 
-class Held(Record, frozen=True):
+class HeldReference(StoredRecord, frozen=True):
     account: str
     signer: str
     unnamed: bool
@@ -28,17 +28,17 @@ class Held(Record, frozen=True):
         return f"{HELD}{account_id(self.account)}/{self.held_id}"
 
 
-def hold(store: Store, held: Held) -> None:
+def hold(store: Store, held: HeldReference) -> None:
     write_record(store, held.key, held)
 
 
-def all_held(store: Store, account: str | None = None, ids: Collection[str] | None = None) -> Iterator[Held]:
+def all_held(store: Store, account: str | None = None, ids: Collection[str] | None = None) -> Iterator[HeldReference]:
     keys = store.keys(f"{HELD}{account_id(account)}/" if account else HELD)
     wanted = (key for key in keys if not ids or key.rpartition("/")[2] in ids)
-    return filter(None, in_parallel(lambda key: find_record(store, key, Held), wanted))
+    return filter(None, in_parallel(lambda key: find_record(store, key, HeldReference), wanted))
 
 
-def picture_of(held: Held) -> bytes:
+def picture_of(held: HeldReference) -> bytes:
     """A PNG of the ink that would become the reference."""
     from paraph.bank.references.profiles import stored_signature
     from paraph.engine.imaging.decoding import encode_png
@@ -46,7 +46,7 @@ def picture_of(held: Held) -> bytes:
     return encode_png(255 * (1 - stored_signature(held.reference).ink))
 
 
-def approve(registry: Registry, held: Held, by: str) -> None:
+def approve(registry: Registry, held: HeldReference, by: str) -> None:
     signer = registry.signers(held.account).get(held.signer)
     if signer and signer.may_sign is False:
         raise Refused("its signer has been removed since; discard it")

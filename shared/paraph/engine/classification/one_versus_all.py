@@ -44,13 +44,13 @@ def fit_machines(known: Floats, labels: Indices, cost: float, gamma: float, kern
 
 def search_grid(known: Floats, labels: Indices, seed: int, kernel: str = "rbf") -> tuple[float, float]:
     """The C and gamma that recognise most of 30% when fitted on the other 70%. Ties go to the wider margin."""
-    fitted, held, fitted_labels, truth = train_test_split(
+    fitted, validation, fitted_labels, truth = train_test_split(
         known, labels, test_size=VALIDATION_SHARE, stratify=labels, random_state=seed
     )
     marks = {}
     for gamma in [1.0] if kernel == "linear" else GAMMAS:
         for cost, machines in zip(COSTS, _along_costs(fitted, fitted_labels, COSTS, gamma, kernel), strict=True):
-            margins = machines.margins(held)
+            margins = machines.margins(validation)
             marks[cost, gamma] = np.mean(margins.argmax(axis=1) == truth), margins[np.arange(len(truth)), truth].mean()
     return max(marks, key=lambda setting: marks[setting])
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from paraph.bank.presentments import History
+from paraph.bank.presentments import Presentments
 from paraph.errors import ServiceUnavailable
 from paraph.jobs.connection import read_entries
 from paraph.jobs.evidence.archive import Archive
@@ -25,7 +25,7 @@ class Archiver:
     def __init__(self, store: Store, ledger: Ledger) -> None:
         self._ledger, self._token = ledger, secrets.token_hex(8)
         self._store, self._archive = store, Archive(store, ledger.redis)
-        self.history = History(store, ledger.redis, ledger.settings.history_days)
+        self.presentments = Presentments(store, ledger.redis, ledger.settings.history_days)
 
     def step(self) -> bool:
         """Whether more is waiting."""
@@ -38,22 +38,22 @@ class Archiver:
             self._ledger.archived([each.entry for each in evidence])
         trim_outcomes(self._ledger.redis, self._ledger.settings)
         saved = 0
-        if self._ledger.hold(LOCK, self._token, LOCK_S):
+        if self._ledger.lock(LOCK, self._token, LOCK_S):
             try:
-                saved = self.history.save(HISTORY_ACCOUNTS, lambda: self._ledger.hold(LOCK, self._token, LOCK_S))
+                saved = self.presentments.save(HISTORY_ACCOUNTS, lambda: self._ledger.lock(LOCK, self._token, LOCK_S))
             finally:
-                self._ledger.hold(LOCK, self._token, 0)
+                self._ledger.lock(LOCK, self._token, 0)
         return len(evidence) == SEGMENT_ENTRIES or saved == HISTORY_ACCOUNTS
 
     @contextmanager
-    def history_paused(self) -> Iterator[None]:
+    def presentments_paused(self) -> Iterator[None]:
         """So that no history is written back for an account that is being deleted."""
         deadline = time.monotonic() + 2 * LOCK_S
-        while not self._ledger.hold(LOCK, self._token, LOCK_S):
+        while not self._ledger.lock(LOCK, self._token, LOCK_S):
             if time.monotonic() > deadline:
                 raise ServiceUnavailable("the sweeper is too busy archiving; try again")
             time.sleep(0.01)
         try:
             yield
         finally:
-            self._ledger.hold(LOCK, self._token, 0)
+            self._ledger.lock(LOCK, self._token, 0)

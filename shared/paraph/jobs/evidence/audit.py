@@ -20,17 +20,17 @@ class Audit:
 
 
 def audit(verdict: Evidence, store: Store, images: Images) -> Audit:
-    basis, notes = verdict.read_basis(), []
+    inputs, notes = verdict.read_inputs(), []
     try:
         image: bytes | None = images.fetch(verdict.job["image"])
     except BadInput as error:
         image = None
         notes.append(f"The image has gone since this verdict: it {error}.")
-    if image is not None and hashlib.sha256(image).hexdigest() != basis.image_sha256:
+    if image is not None and hashlib.sha256(image).hexdigest() != inputs.image_sha256:
         image = None
         notes.append("The image has changed since this verdict.")
     intact = {}
-    for used in basis.references:
+    for used in inputs.references:
         stored = find_record(store, ReferenceKey(used.person, used.forged, used.reference_id).key, Reference)
         if stored and hashlib.sha256(stored.image).hexdigest() == used.image_sha256:
             intact[used] = stored

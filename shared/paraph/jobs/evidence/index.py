@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, find_record, write_record
+from paraph.storage.records import StoredRecord, find_record, write_record
 from paraph.storage.store import Store
 
 ROOT = "_paraph/archive/index/"
@@ -23,7 +23,7 @@ DEPTH = 5  # Room for 50 billion keys.
 Entries: TypeAlias = Mapping[str, Iterable[int]]  # the keys in each segment
 
 
-class Node(Record, frozen=True):
+class Node(StoredRecord, frozen=True):
     entries: dict[str, list[int]]
 
 

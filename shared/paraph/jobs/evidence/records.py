@@ -24,7 +24,7 @@ class UsedReference:
 
 
 @dataclass(frozen=True)
-class Basis:
+class VerdictInputs:
     """What a verdict was made from."""
 
     image_sha256: str
@@ -60,8 +60,8 @@ class Evidence(msgspec.Struct, frozen=True, kw_only=True):
     def read(self, kind: type[Part]) -> Part:
         return msgspec.json.decode(self.outcome, type=kind)
 
-    def read_basis(self) -> Basis:
-        return msgspec.json.decode(self.basis, type=Basis)
+    def read_inputs(self) -> VerdictInputs:
+        return msgspec.json.decode(self.basis, type=VerdictInputs)
 
     def subjects(self) -> set[tuple[str, str]]:
         """What it can be looked up by."""

@@ -12,18 +12,18 @@ from paraph.engine.limits import MAX_VETTED
 from paraph.engine.progress import Progress, silently
 from paraph.errors import BadInput, JobFailed
 from paraph.jobs.backend import Backend
-from paraph.jobs.onboarding.sources import Entry, Finding, warn_of_unroutable
-from paraph.jobs.wire import Enrolled, Setback, as_fields
+from paraph.jobs.onboarding.sources import Entry, ReportLine, warn_of_unroutable
+from paraph.jobs.wire import Enrolled, UnusedImage, as_fields
 from paraph.storage.images import S3
 from paraph.storage.parallel import in_parallel
-from paraph.storage.records import Record, find_record, hashed, write_record
+from paraph.storage.records import StoredRecord, find_record, hashed, write_record
 
 OUTSTANDING = 64  # Jobs sent ahead. Enrolments are taken in beside cheques, and must not crowd them out.
 
 
-class Done(Record, frozen=True):
+class Done(StoredRecord, frozen=True):
     in_use: int
-    setbacks: list[Setback]
+    setbacks: list[UnusedImage]
     warnings: tuple[str, ...] = ()
 
 
@@ -32,25 +32,25 @@ class Report:
     accounts: int = 0
     in_use: int = 0
     done_before: int = 0  # of those in use
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ReportLine] = field(default_factory=list)
     warnings: dict[str, None] = field(default_factory=dict)  # each once, in order
 
 
 @dataclass
 class Sent:
     entries: list[Entry] = field(default_factory=list)  # those that could be read
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[ReportLine] = field(default_factory=list)
     note_key: str = ""
     job_id: str | None = None
     done: Done | None = None
 
 
 def enrol_all(
-    found: Iterable[Entry | Finding], backend: Backend, by: str, timeout: float, progress: Progress = silently
+    found: Iterable[Entry | ReportLine], backend: Backend, by: str, timeout: float, progress: Progress = silently
 ) -> Report:
     report, accounts = Report(), defaultdict[str, dict[str | None, list[Entry]]](lambda: defaultdict(list))
     for each in found:
-        if isinstance(each, Finding):
+        if isinstance(each, ReportLine):
             report.findings.append(each)
         else:
             accounts[each.account][each.signer].append(each)
@@ -84,7 +84,7 @@ def _send(backend: Backend, by: str, entries: Sequence[Entry]) -> Sent:
             images.append(entry.image if entry.image.startswith(S3) else read_bytes(entry.image))
             sent.entries.append(entry)
         except BadInput as error:
-            sent.findings.append(Finding("refused", entry.source, str(error), account))
+            sent.findings.append(ReportLine("refused", entry.source, str(error), account))
     if images:
         contents = [each if isinstance(each, str) else hashlib.sha256(each).hexdigest() for each in images]
         sent.note_key = f"{account_prefix(account)}enrolled/{hashed(repr((signer, contents)))}"
@@ -101,7 +101,9 @@ def _collect(sent: Sent, report: Report, backend: Backend, timeout: float) -> No
         try:
             outcome = backend.outcome(sent.job_id, timeout, Enrolled)
         except JobFailed as error:
-            report.findings += [Finding("refused", each.source, error.message, each.account) for each in sent.entries]
+            report.findings += [
+                ReportLine("refused", each.source, error.message, each.account) for each in sent.entries
+            ]
             return
         sent.done = Done(len(set(outcome.reference_ids)), outcome.setbacks, tuple(outcome.warnings))
         # An image that lay in the store may have been mended there by the next run.
@@ -114,5 +116,5 @@ def _collect(sent: Sent, report: Report, backend: Backend, timeout: float) -> No
         for setback in sent.done.setbacks:
             entry = sent.entries[setback.image]
             report.findings.append(
-                Finding("held" if setback.held else "refused", entry.source, setback.why, entry.account)
+                ReportLine("held" if setback.held else "refused", entry.source, setback.why, entry.account)
             )

@@ -28,7 +28,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReportLine:
     """A line of the report."""
 
     outcome: str  # refused, held or skipped
@@ -37,16 +37,16 @@ class Finding:
     account: str | None = None
 
 
-def from_folder(root: Path) -> Iterator[Entry | Finding]:
+def from_folder(root: Path) -> Iterator[Entry | ReportLine]:
     """ACCOUNT/IMAGE, or ACCOUNT/SIGNER/IMAGE."""
     for path in sorted(root.rglob("*")):
         *folders, _ = parts = path.relative_to(root).parts
         if path.is_dir() or any(part.startswith(".") or part.casefold() in CLUTTER for part in parts):
             continue
         if len(folders) not in (1, 2):
-            yield Finding("refused", str(path), "it is not at ACCOUNT/IMAGE or ACCOUNT/SIGNER/IMAGE")
+            yield ReportLine("refused", str(path), "it is not at ACCOUNT/IMAGE or ACCOUNT/SIGNER/IMAGE")
         elif folders[-1].casefold() in FORGERY_FOLDERS:
-            yield Finding("skipped", str(path), "a forgery; add those with `paraph enrol --forged`")
+            yield ReportLine("skipped", str(path), "a forgery; add those with `paraph enrol --forged`")
         else:
             signer = DEFAULT_SIGNER if folders[1:] in ([], ["genuine"]) else folders[1]
             yield _entry(str(path), folders[0], signer, str(path))
@@ -64,12 +64,12 @@ def images_by_name(root: Path) -> dict[str, list[str]]:
     return people
 
 
-def from_manifest(path: Path) -> Iterator[Entry | Finding]:
+def from_manifest(path: Path) -> Iterator[Entry | ReportLine]:
     """Images are found from the manifest's own folder."""
     for row in read_table(path, ("account", "image"), ("signer",)):
         source = f"{path.name}, line {row.line}"
         if row.problem:
-            yield Finding("refused", source, row.problem)
+            yield ReportLine("refused", source, row.problem)
         else:
             image = row.cells["image"]
             located = image if image.startswith(S3) else str(path.parent / image.replace("\\", "/"))
@@ -78,32 +78,32 @@ def from_manifest(path: Path) -> Iterator[Entry | Finding]:
 
 def from_letter(
     path: Path, returned: Returned, choose: Callable[[Sequence[str]], str], spool: Path
-) -> Iterator[Entry | Finding]:
+) -> Iterator[Entry | ReportLine]:
     """The images wait in `spool`, since an account's cheques lie all over the letter."""
     taken, unmatched = Counter[str](), {place for serials in returned.values() for place in serials.values()}
     with path.open("rb") as file:
         for number, cheque in enumerate(read_cheques(file)):
             if isinstance(cheque, BadCashLetter):
-                yield Finding("refused", path.name, str(cheque))
+                yield ReportLine("refused", path.name, str(cheque))
                 continue
             source = f"{path.name}, {cheque.record.position}"
             if not cheque.heading.for_payment:
-                yield Finding("skipped", source, "it is in a test file or a preliminary letter, so it was not paid")
+                yield ReportLine("skipped", source, "it is in a test file or a preliminary letter, so it was not paid")
                 continue
             for reading in cheque.readings:
                 unmatched -= _returned_as(reading, returned)
             if not cheque.image or not cheque.readings:
-                yield Finding("refused", source, str(cheque.problem))
+                yield ReportLine("refused", source, str(cheque.problem))
                 continue
             try:
                 account = choose([reading.account for reading in cheque.readings])
             except BadInput as error:
-                yield Finding("refused", source, str(error))
+                yield ReportLine("refused", source, str(error))
                 continue
             if any(_returned_as(each, returned) for each in cheque.readings if each.account == account):
-                yield Finding("skipped", source, "it is, or may be, on the list of returned cheques", account)
+                yield ReportLine("skipped", source, "it is, or may be, on the list of returned cheques", account)
             elif taken[account] >= MAX_VETTED:
-                yield Finding(
+                yield ReportLine(
                     "skipped", source, f"the account already has {MAX_VETTED} cheques in this letter", account
                 )
             else:
@@ -146,8 +146,8 @@ def _returned_as(reading: Reading, returned: Returned) -> set[str]:
     return set(listed.values()) if serial is None else {listed[each] for each in (serial, None) if each in listed}
 
 
-def _entry(source: str, account: str, signer: str, image: str) -> Entry | Finding:
+def _entry(source: str, account: str, signer: str, image: str) -> Entry | ReportLine:
     try:
         return Entry(source, canonical_account(account), checked_name(signer, "signer"), image)
     except BadInput as error:
-        return Finding("refused", source, str(error))
+        return ReportLine("refused", source, str(error))

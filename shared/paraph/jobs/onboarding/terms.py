@@ -15,7 +15,7 @@ from paraph.engine.progress import Progress, silently
 from paraph.errors import BadInput, BadMandate, BadTable, NotFound, notify
 from paraph.formats.mandate_files import read_mandate
 from paraph.formats.tables import Row, read_table
-from paraph.jobs.onboarding.sources import Finding, warn_of_unroutable
+from paraph.jobs.onboarding.sources import ReportLine, warn_of_unroutable
 
 FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 DATE_HEADING = re.compile(r"date|day|effective|expir|(?<![a-z])(from|until|since|start|end|valid|as.of)", re.I)
@@ -25,7 +25,7 @@ DATE = re.compile(
 )
 
 
-def load_terms(path: Path, registry: Registry, by: str, progress: Progress = silently) -> Iterator[Finding]:
+def load_terms(path: Path, registry: Registry, by: str, progress: Progress = silently) -> Iterator[ReportLine]:
     """A finding for each row: `loaded`, or `refused` and why."""
 
     @cache
@@ -47,10 +47,10 @@ def load_terms(path: Path, registry: Registry, by: str, progress: Progress = sil
                 amender.set_signer(checked_name(cells.get("signer", DEFAULT_SIGNER), "signer"), facsimile=facsimile)
             registry.declare(account)
         except (BadTable, BadInput, BadMandate, NotFound) as error:
-            yield Finding("refused", source, str(error), cells.get("account"))
+            yield ReportLine("refused", source, str(error), cells.get("account"))
         else:
             loaded.append(account)
-            yield Finding("loaded", source, "", account)
+            yield ReportLine("loaded", source, "", account)
     warn_of_unroutable(loaded)
 
 

@@ -13,11 +13,11 @@ from paraph.bank.references.profiles import Bundle
 from paraph.engine import pipeline
 from paraph.engine.imaging.signature import Findings
 from paraph.engine.imaging.sources import naming
-from paraph.jobs.evidence.records import Basis, UsedReference
+from paraph.jobs.evidence.records import UsedReference, VerdictInputs
 from paraph.jobs.ledger import Claim
-from paraph.jobs.parsing import parse_question
-from paraph.jobs.stages.outputs import hand_on, receive
-from paraph.jobs.stages.resources import Workshop
+from paraph.jobs.parsing import parse_cheque_job
+from paraph.jobs.stages.outputs import pack_output, unpack_output
+from paraph.jobs.stages.resources import StageResources
 from paraph.jobs.wire import Identified, Result
 
 
@@ -34,33 +34,33 @@ class Compared:
     matched: Matched
 
 
-class QuestionStages:
-    def __init__(self, workshop: Workshop, claim: Claim) -> None:
-        self._shop, self._claim, self._method = workshop, claim, workshop.method
-        self._job = parse_question(claim.fields)
+class ChequeStages:
+    def __init__(self, resources: StageResources, claim: Claim) -> None:
+        self._resources, self._claim, self._method = resources, claim, resources.method
+        self._job = parse_cheque_job(claim.fields)
 
     def preprocess(self) -> bytes:
         with naming(self._job.image):
-            image = self._shop.images.fetch(self._job.image)
+            image = self._resources.images.fetch(self._job.image)
             findings = pipeline.preprocess(image, self._job.region)
-        return hand_on(self._method.model, (hashlib.sha256(image).hexdigest(), findings))
+        return pack_output(self._method.model, (hashlib.sha256(image).hexdigest(), findings))
 
     def features(self) -> bytes:
-        image_hash, findings = receive(self._claim.input, self._method.model, tuple[str, Findings])
-        return hand_on(self._method.model, (image_hash, pipeline.extract(findings, self._method)))
+        image_hash, findings = unpack_output(self._claim.input, self._method.model, tuple[str, Findings])
+        return pack_output(self._method.model, (image_hash, pipeline.extract(findings, self._method)))
 
     def match(self) -> bytes:
-        image_hash, described = receive(self._claim.input, self._method.model, tuple[str, pipeline.Described])
+        image_hash, described = unpack_output(self._claim.input, self._method.model, tuple[str, pipeline.Described])
         found = self._identify(described) if self._job.identify else self._compare(image_hash, described)
-        return hand_on(self._method.model, found)
+        return pack_output(self._method.model, found)
 
-    def classify(self) -> tuple[Result | Identified, Basis | None]:
-        claim, job, settings = self._claim, self._job, self._shop.settings
+    def classify(self) -> tuple[Result | Identified, VerdictInputs | None]:
+        claim, job, settings = self._claim, self._job, self._resources.settings
         if job.identify:
-            return receive(claim.input, self._method.model, Identified), None
-        given = receive(claim.input, self._method.model, Compared)
+            return unpack_output(claim.input, self._method.model, Identified), None
+        given = unpack_output(claim.input, self._method.model, Compared)
         verdict, authority = judge_cheque(given.matched, self._method, job.amount, settings), given.matched.authority
-        if self._shop.registry.revisions.current(account_id(given.account)).token != given.revision:
+        if self._resources.registry.revisions.current(account_id(given.account)).token != given.revision:
             raise AccountChanged
         result = Result(
             **vars(verdict),
@@ -71,7 +71,7 @@ class QuestionStages:
             mandate_version=authority.mandate_version,
             signers_version=authority.signers_version,
         )
-        return result, Basis(
+        return result, VerdictInputs(
             given.image_sha256,
             self._method.model_sha256,
             authority.date,
@@ -86,10 +86,10 @@ class QuestionStages:
 
     def _compare(self, image_hash: str, described: pipeline.Described) -> Compared:
         claim, job = self._claim, self._job
-        account = self._shop.registry.choose(job.accounts)
-        bundle = self._shop.profiles.current(account)
+        account = self._resources.registry.choose(job.accounts)
+        bundle = self._resources.profiles.current(account)
         earlier = Precedents(False, []) if job.test else self._present(account, described)
-        clock = self._shop.registry.clock
+        clock = self._resources.registry.clock
         authority = authority_on(bundle.changes, job.date or clock.day_of(from_ms(claim.accepted_ms)), clock.zone)
         signatures = pipeline.match(described, bundle.profiles, self._method, earlier.imprints)
         matched = Matched(signatures, described.problem, authority, earlier.duplicate, job.test)
@@ -98,10 +98,10 @@ class QuestionStages:
     def _present(self, account: str, described: pipeline.Described) -> Precedents:
         claim, imprints = self._claim, [each.template.imprint for each in described.signatures]
         item, serial = claim.fields.get("item") or claim.job_id, serial_on(account, claim.fields)
-        return self._shop.history.present(account, item, serial, self._job.amount, imprints, claim.token)
+        return self._resources.presentments.present(account, item, serial, self._job.amount, imprints, claim.token)
 
     def _identify(self, described: pipeline.Described) -> Identified:
-        claim, directory = self._claim, self._shop.directory
+        claim, directory = self._claim, self._resources.directory
         reasons = (described.problem,) if described.problem else ()
         box = described.signatures[0].signature.box if described.signatures else None
         candidates = directory.candidates(described)

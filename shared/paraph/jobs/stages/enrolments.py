@@ -14,10 +14,10 @@ from paraph.engine.limits import MAX_VETTED, check_reference_count
 from paraph.errors import BadInput, MissingImage, UnusableReference
 from paraph.jobs.ledger import Claim
 from paraph.jobs.parsing import parse_enrolment
-from paraph.jobs.stages.outputs import hand_on, receive
-from paraph.jobs.stages.resources import Workshop
+from paraph.jobs.stages.outputs import pack_output, unpack_output
+from paraph.jobs.stages.resources import StageResources
 from paraph.jobs.uploads import own_upload
-from paraph.jobs.wire import Enrolled, Setback
+from paraph.jobs.wire import Enrolled, UnusedImage
 
 
 @dataclass(frozen=True)
@@ -30,12 +30,12 @@ class Sample:
 
 class Samples(NamedTuple):
     usable: list[Sample]
-    refusals: list[Setback]
+    refusals: list[UnusedImage]
 
 
 class EnrolmentStages:
-    def __init__(self, workshop: Workshop, claim: Claim) -> None:
-        self._shop, self._claim, self._method = workshop, claim, workshop.method
+    def __init__(self, resources: StageResources, claim: Claim) -> None:
+        self._resources, self._claim, self._method = resources, claim, resources.method
         self._job = parse_enrolment(claim.fields)
 
     def preprocess(self) -> bytes:
@@ -44,28 +44,28 @@ class EnrolmentStages:
             raise UnusableReference(f"a vetted enrolment may have at most {MAX_VETTED} images")
         samples, refusals = [], []
         for index, url in enumerate(self._job.images):
-            with naming(f"image {index + 1}" if own_upload(self._shop.store, self._job.account, url) else url):
+            with naming(f"image {index + 1}" if own_upload(self._resources.store, self._job.account, url) else url):
                 try:
                     image = self._fetch(url)
                     samples += [Sample(index, _hash(image), each) for each in self._signatures(image)]
                 except BadInput as error:
                     if not self._job.vet:
                         raise
-                    refusals.append(Setback(index, False, str(error)))
-        return hand_on(self._method.model, (samples, refusals))
+                    refusals.append(UnusedImage(index, False, str(error)))
+        return pack_output(self._method.model, (samples, refusals))
 
     def features(self) -> bytes:
-        samples, refusals = receive(self._claim.input, self._method.model, Samples)
+        samples, refusals = unpack_output(self._claim.input, self._method.model, Samples)
         described = [
             replace(each, template=pipeline.describe(each.signature, self._method).template) for each in samples
         ]
-        return hand_on(self._method.model, (described, refusals))
+        return pack_output(self._method.model, (described, refusals))
 
     def match(self) -> bytes:
-        claim, job, shop = self._claim, self._job, self._shop
-        samples, setbacks = receive(claim.input, self._method.model, Samples)
+        claim, job, resources = self._claim, self._job, self._resources
+        samples, setbacks = unpack_output(claim.input, self._method.model, Samples)
         specimens = list(map(self._specimen, samples))
-        enroller = Enroller(shop.registry, shop.profiles, self._method, job.account, job.by, job.first_day)
+        enroller = Enroller(resources.registry, resources.profiles, self._method, job.account, job.by, job.first_day)
         if job.signer is None:
             enroller.sort_paid_cheques(specimens)
         elif job.vet:
@@ -73,22 +73,22 @@ class EnrolmentStages:
         else:
             enroller.add(job.signer, specimens, job.forged)
         receipt, references = enroller.receipt, enroller.finish(job.signer)
-        setbacks += [Setback(each.image, True, why) for each, why in receipt.held]
-        setbacks += [Setback(each.image, False, why) for each, why in receipt.refused]
+        setbacks += [UnusedImage(each.image, True, why) for each, why in receipt.held]
+        setbacks += [UnusedImage(each.image, False, why) for each, why in receipt.refused]
         ids = [each.reference_id for each in receipt.in_use]
         outcome = Enrolled(
             claim.job_id, claim.generation, job.signer, ids, references, claim.fields, setbacks, receipt.warnings
         )
-        return hand_on(self._method.model, outcome)
+        return pack_output(self._method.model, outcome)
 
     def classify(self) -> tuple[Enrolled, None]:
-        return receive(self._claim.input, self._method.model, Enrolled), None
+        return unpack_output(self._claim.input, self._method.model, Enrolled), None
 
     def tidy(self) -> None:
         """Delete the uploads, once the job is done. Any sooner, and a job that starts again would miss them."""
         for url in self._job.images:
-            if key := own_upload(self._shop.store, self._job.account, url):
-                self._shop.store.delete(key)
+            if key := own_upload(self._resources.store, self._job.account, url):
+                self._resources.store.delete(key)
 
     def _signatures(self, image: bytes) -> list[Signature]:
         if self._job.signer is not None:
@@ -104,9 +104,9 @@ class EnrolmentStages:
         return Specimen(sample.image, sample.signature.digest, reference, sample.template)
 
     def _fetch(self, url: str) -> bytes:
-        if not (key := own_upload(self._shop.store, self._job.account, url)):
-            return self._shop.images.fetch(url)
-        if (image := self._shop.store.get(key)) is None:
+        if not (key := own_upload(self._resources.store, self._job.account, url)):
+            return self._resources.images.fetch(url)
+        if (image := self._resources.store.get(key)) is None:
             raise MissingImage("is no longer in the store")
         return image
 

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 
 from paraph.storage.packing import pack, unpack
 
-HANDOVER_VERSION = 1
+OUTPUT_VERSION = 1
 Content = TypeVar("Content")
 
 
@@ -20,15 +20,15 @@ class Stamp:
 
 
 @dataclass(frozen=True)
-class Handover(Stamp, Generic[Content]):
+class StageOutput(Stamp, Generic[Content]):
     content: Content
 
 
-def hand_on(model: str, content: object) -> bytes:
-    return pack(Handover(model, HANDOVER_VERSION, content))
+def pack_output(model: str, content: object) -> bytes:
+    return pack(StageOutput(model, OUTPUT_VERSION, content))
 
 
-def receive(packed: bytes, model: str, kind: type[Content]) -> Content:
-    if unpack(packed, Stamp) != Stamp(model, HANDOVER_VERSION):
+def unpack_output(packed: bytes, model: str, kind: type[Content]) -> Content:
+    if unpack(packed, Stamp) != Stamp(model, OUTPUT_VERSION):
         raise ModelChanged
-    return unpack(packed, Handover[kind]).content  # type: ignore[valid-type]
+    return unpack(packed, StageOutput[kind]).content  # type: ignore[valid-type]

@@ -6,7 +6,7 @@ from redis import Redis
 
 from paraph.bank.accounts.registry import Registry
 from paraph.bank.directory import Directory
-from paraph.bank.presentments import History
+from paraph.bank.presentments import Presentments
 from paraph.bank.references.profiles import Profiles
 from paraph.engine.identifying.catalogue import load_identifier
 from paraph.engine.methods.catalogue import load_method
@@ -15,7 +15,7 @@ from paraph.storage.images import Images
 from paraph.storage.store import open_own_store
 
 
-class Workshop:
+class StageResources:
     def __init__(self, settings: Settings, redis: Redis) -> None:
         self.settings = settings
         self.store = open_own_store(settings, redis)
@@ -23,7 +23,7 @@ class Workshop:
         self.method = load_method(settings.method, settings.model)
         self.registry = Registry(self.store, redis, settings.zone)
         self.profiles = Profiles(self.registry, self.method)
-        self.history = History(self.store, redis, settings.history_days)
+        self.presentments = Presentments(self.store, redis, settings.history_days)
 
     def check(self) -> None:
         """Raises BadSetting now for whatever would fail each job later."""

@@ -18,7 +18,7 @@ SEED = 0
 
 
 @dataclass(frozen=True)
-class Plan:
+class Experiments:
     writers: int = 40
     signatures: int = 24
     table_words: Sequence[int] = (5, 10, 15, 20, 25, 30, 35, 40, 100, 500, 1000)
@@ -36,7 +36,7 @@ class Recognition:
 
 
 def run_recognition(
-    people: Sequence[Person], descriptor: str, plan: Plan, progress: Progress = silently
+    people: Sequence[Person], descriptor: str, plan: Experiments, progress: Progress = silently
 ) -> Iterator[Recognition]:
     chosen = [person for person in people if len(person.genuine) >= plan.signatures][: plan.writers]
     if len(chosen) < 2:

@@ -14,7 +14,7 @@ from paraph.verdict import Box
 
 
 @dataclass(frozen=True)
-class Cheque:
+class GeneratedCheque:
     pixels: Grey
     handwriting: Grey  # its coverage, from 0 to 255, signatures included
     boxes: list[Box]  # of the signatures
@@ -64,7 +64,7 @@ def write_cheque(
     rng: np.random.Generator,
     stacked: bool = False,
     cluttered: bool = True,
-) -> Cheque:
+) -> GeneratedCheque:
     """`entries` is handwriting for the payee, the amounts, the date and the memo, used in turn.
 
     A `cluttered` design may have captions, stamps and smudges right through the signature.
@@ -84,7 +84,7 @@ def write_cheque(
     for x, y, width, _ in spots:
         _signing_line(sheet, x, y, width, cluttered)
     boxes = [sheet.write(image, *spot) for image, spot in zip(signatures, spots, strict=False)]
-    return Cheque(_expose(sheet), sheet.written, boxes)
+    return GeneratedCheque(_expose(sheet), sheet.written, boxes)
 
 
 def _border(sheet: _Sheet) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from paraph.engine.arrays import Grey
-from paraph.lab.synthetic.cheques import Cheque, write_cheque
+from paraph.lab.synthetic.cheques import GeneratedCheque, write_cheque
 from paraph.lab.synthetic.scanning import Pen, scan
 from paraph.lab.synthetic.writers import Forger, Writer
 
@@ -35,7 +35,7 @@ class SampleSigner:
     def forged(self, forger: Forger = Forger.OWN_HAND) -> bytes:
         return as_group4(self.pixels(forger))
 
-    def cheque(self, *signatures: Grey, stacked: bool = False, cluttered: bool = False) -> Cheque:
+    def cheque(self, *signatures: Grey, stacked: bool = False, cluttered: bool = False) -> GeneratedCheque:
         """A whole cheque that bears these signatures, if any. Its other fields hold this person's own hand."""
         return write_cheque(signatures, [self.pixels()], self.rng, stacked, cluttered)
 
