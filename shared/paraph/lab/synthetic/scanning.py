@@ -29,14 +29,7 @@ class Pen:
 
 
 def scan(trajectory: Trajectory, pen: Pen, rng: np.random.Generator) -> Grey:
-    travelled = np.cumsum(np.abs(np.gradient(trajectory.points)))
-    steps = np.arange(0, travelled[-1], STEP_PX)
-    points, pressures = (
-        np.interp(steps, travelled, trajectory.points),
-        np.interp(steps, travelled, trajectory.pressures),
-    )
-    x, y = points.real - points.real.min() + MARGIN_PX, points.imag.max() - points.imag + MARGIN_PX
-    ink = cv2.GaussianBlur(_deposit(x, y, pressures), (0, 0), pen.spread_px)
+    ink = cv2.GaussianBlur(lay_ink(trajectory), (0, 0), pen.spread_px)
     height, width = ink.shape
     top, left = rng.integers(GRAIN_SIZE_PX - height), rng.integers(GRAIN_SIZE_PX - width)
     threshold = STEP_PX / (np.sqrt(2 * np.pi) * pen.spread_px * pen.darkness)
@@ -44,7 +37,16 @@ def scan(trajectory: Trajectory, pen: Pen, rng: np.random.Generator) -> Grey:
     return (uneven < np.float32(threshold)).view(np.uint8) * np.uint8(255)
 
 
-def _deposit(x: Floats, y: Floats, pressures: Floats) -> Floats:
+def lay_ink(trajectory: Trajectory) -> Floats:
+    """A dot of ink for each step along the path, as heavy as the pen's pressure there."""
+    travelled = np.cumsum(np.abs(np.gradient(trajectory.points)))
+    steps = np.arange(0, travelled[-1], STEP_PX)
+    points = np.interp(steps, travelled, trajectory.points)
+    x, y = points.real - points.real.min() + MARGIN_PX, points.imag.max() - points.imag + MARGIN_PX
+    return deposit(x, y, np.interp(steps, travelled, trajectory.pressures))
+
+
+def deposit(x: Floats, y: Floats, pressures: Floats) -> Floats:
     """Share each dot of ink among the four pixels around it."""
     ink = np.zeros((int(y.max()) + MARGIN_PX, int(x.max()) + MARGIN_PX), np.float32)
     right, below = x % 1, y % 1
