@@ -160,3 +160,9 @@ def test_a_wrong_method_or_setting_is_named(person, signer, monkeypatch):
 def test_each_door_imports_only_what_it_needs(code, unwanted):
     loaded = subprocess.check_output([sys.executable, "-c", f"{code}; import sys; print(*sys.modules)"], text=True)
     assert not unwanted & set(loaded.split())
+
+
+def test_a_much_broader_or_finer_pen_is_never_the_reason_for_a_reject(person, signer):
+    for change, size in ((cv2.erode, 4), (cv2.erode, 3), (cv2.dilate, 2)):
+        images = [change(person.pixels(), np.ones((size, size), np.uint8)) for _ in range(6)]
+        assert "reject" not in {paraph.verify(each, signer).decision for each in images}

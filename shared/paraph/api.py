@@ -12,8 +12,9 @@ from paraph.engine.imaging.signature import Signature
 from paraph.engine.imaging.sources import ImageSource, as_list, name_of, naming
 from paraph.engine.limits import check_reference_count
 from paraph.engine.methods.catalogue import load_method
+from paraph.engine.methods.contract import Method
 from paraph.engine.signers import Gallery, Signer
-from paraph.errors import MalformedJob
+from paraph.errors import MalformedJob, notify
 from paraph.settings import load_settings
 from paraph.verdict import Candidate, Verdict
 
@@ -25,15 +26,19 @@ def enrol(
 ) -> Signer:
     """Each image is a path, a file's bytes or an array. The same image twice counts once; a blank one is refused.
 
+    A signature card with several specimens of one person gives a reference for each.
     With `facsimile`, the signer uses a stamp or a printed signature, so a copy is expected.
     """
     references, forgeries = as_list(references), as_list([] if forgeries is None else forgeries)
     check_reference_count(len(references), len(forgeries))
-    forged = _distinct(forgeries, "forgery")
-    genuine = [each for digest, each in _distinct(references, "reference").items() if digest not in forged]
-    check_reference_count(len(genuine))
-    signer, settings = Signer(genuine, list(forged.values()), facsimile), load_settings()
-    signer.profile(load_method(settings.method, settings.model))
+    settings = load_settings()
+    method = load_method(settings.method, settings.model)
+    forged, found = _distinct(forgeries, "forgery", method), _distinct(references, "reference", method)
+    genuine = [each for digest, (each, _) in found.items() if digest not in forged]
+    check_reference_count(len(genuine), len(forged))
+    signer = Signer(genuine, [each for each, _ in forged.values()], facsimile)
+    for doubt in signer.profile(method).doubts([found[each.digest][1] for each in genuine]):
+        notify(doubt)
     return signer
 
 
@@ -73,11 +78,13 @@ def identify(
     )
 
 
-def _distinct(images: Sequence[ImageSource], role: str) -> dict[str, Signature]:
-    """In the order of their digests, as an account keeps them, so that the order given changes no score."""
-    found = {}
+def _distinct(images: Sequence[ImageSource], role: str, method: Method) -> dict[str, tuple[Signature, str]]:
+    """With their names, in the order of their digests as in an account, so that the order given changes no score."""
+    found: dict[str, tuple[Signature, str]] = {}
     for number, image in enumerate(images, 1):
-        with naming(name_of(image, f"{role} {number}")):
-            signature = pipeline.reference_signature(image)
-        found[signature.digest] = signature
+        with naming(name := name_of(image, f"{role} {number}")):
+            signatures = pipeline.specimens(image)
+            if len(signatures) > 1:
+                pipeline.check_one_hand([method.describe(each.ink) for each in signatures], method)
+        found |= {each.digest: (each, name) for each in signatures}
     return dict(sorted(found.items()))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from paraph.bank.accounts.names import DEFAULT_SIGNER, canonical_account, current_user
 from paraph.engine.imaging.sources import ImageSource, as_list, name_of
-from paraph.errors import JobFailed, notify
+from paraph.errors import JobFailed, MalformedJob, notify
 from paraph.jobs import wire
 from paraph.jobs.backend import Backend
 from paraph.jobs.parsing import parse_cheque_job
@@ -87,6 +87,8 @@ class Client:
         return self.backend.declare(batch, jobs)
 
     def _ask(self, image: ImageSource, details: wire.Fields, job_id: str | None, urgent: bool) -> str:
+        if not isinstance(job_id, str | None):
+            raise MalformedJob("job_id must be text")
         fields = {"job_id": job_id or uuid.uuid4().hex, **details}
         parse_cheque_job(fields | {"image": "unsent"})
         self.backend.send_cheque(fields, image, urgent, own_id=bool(job_id))

@@ -130,4 +130,4 @@ class Notice(UserWarning):
 
 
 def notify(message: str) -> None:
-    warnings.warn(message, Notice, stacklevel=2)
+    warnings.warn(message, Notice, stacklevel=3)

@@ -38,7 +38,7 @@ def test_the_shipped_thresholds_are_in_order_for_every_number_of_references(meth
 
 
 def test_a_signature_that_cleaning_may_have_spoilt_is_never_rejected():
-    assert decide(0.0, ROW, None, Settings(), unclear=True) == ("review", ("unclear_signature",))
+    assert decide(0.0, ROW, None, Settings(), poor_ink=True) == ("review", ("unclear_signature",))
 
 
 def test_more_chances_raise_the_bar_for_accepting_and_nothing_else():

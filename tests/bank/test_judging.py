@@ -33,7 +33,7 @@ METHOD = SimpleNamespace(
 
 def signature(**scores):
     comparisons = {name: Comparison(logit([scores.get(name, 0.001)]), np.zeros(0), 5) for name in NAMES}
-    return MatchedSignature(Box(0, 0, 1, 1), unclear=False, copied=False, comparisons=comparisons)
+    return MatchedSignature(Box(0, 0, 1, 1), poor=False, copied=False, comparisons=comparisons)
 
 
 def verdict(matched, amount):
@@ -100,6 +100,7 @@ def restricted(cheque):
         yield with_terms(cheque, facsimiles=terms.facsimiles - {name})
         yield with_mandate(cheque, limits=mandate.limits | {name: min(100, mandate.limits.get(name, 100))})
     yield with_mandate(cheque, refer_above=500)
+    yield from (with_signature(cheque, place, poor=True) for place in range(len(cheque.signatures)))
     for place, rule in enumerate(mandate.rules):
         others = mandate.rules[:place] + mandate.rules[place + 1 :]
         yield with_mandate(cheque, rules=others)
@@ -115,8 +116,9 @@ def doubted(cheque):
     for score in (0.001, 0.5, float("nan")):
         yield replace(cheque, signatures=[*cheque.signatures, signature(ann=score, bob=score, cy=score)])
     for place, each in enumerate(cheque.signatures):
-        like_forgery = {name: replace(one, like_forgery=True) for name, one in each.comparisons.items()}
-        yield with_signature(cheque, place, comparisons=like_forgery)
+        for flag in ("like_forgery", "lone_reference", "shares_print"):
+            flagged = {name: replace(one, **{flag: True}) for name, one in each.comparisons.items()}
+            yield with_signature(cheque, place, comparisons=flagged)
         yield with_terms(with_signature(cheque, place, copied=True), facsimiles=frozenset())
 
 

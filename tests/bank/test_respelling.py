@@ -42,6 +42,7 @@ def test_two_spellings_become_one_account_that_waits_for_a_person(service, as_re
     as_released.undo()
 
     migrate(service.registry, service.ledger)
+    assert ["two spellings" in line for line in migrate(service.registry, service.ledger)] == [True]
     assert list(service.registry.signers(SPELT)) == ["holder", "holder (123-456-7)"]
     assert service.check(SPELT, person.genuine(), 5).reasons == ("mandate_refers",)
     service.amend(SPELT).set_mandate(parse_mandate('[[rule]]\nsigned_by = ["anyone"]'))

@@ -137,6 +137,7 @@ def test_a_mandate_that_was_cut_short_shows_in_the_words_printed_back(cli, tmp_p
     words = ["Any amount: any one signer.", "A clerk sees every cheque above 50,000.00."]
     assert cli("accounts", "mandate", "firm", "cut.toml").stdout.splitlines()[-2:] == words
     assert cli("accounts", "mandate", "firm", "cut.toml", "--json").records[0]["in_words"] == words
+    assert [each["mandate"] for each in cli("accounts", "mandate", "firm", "--json").records] == words
     assert " ".join(words) in cli("accounts", "load", "terms.csv").stderr
 
 

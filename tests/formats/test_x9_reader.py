@@ -177,7 +177,8 @@ def test_memory_does_not_grow_with_the_file():
     ],
 )
 def test_the_on_us_field_gives_each_possible_account_and_serial(on_us, auxiliary, readings):
-    assert read_micr(ROUTING, on_us, auxiliary) == [(f"{ROUTING}:{number}", serial) for number, serial in readings]
+    found = [each[:2] for each in read_micr(ROUTING, on_us, auxiliary)]
+    assert found == [(f"{ROUTING}:{number}", serial) for number, serial in readings]
 
 
 @pytest.mark.real_data

@@ -4,7 +4,7 @@ import pytest
 
 from paraph.errors import JobFailed, Refused
 from paraph.formats.x9.reader import read_cheques
-from paraph.jobs.ingest import ingest
+from paraph.jobs.ingest import ingest, job_fields
 from paraph.jobs.reconciling import Batch
 from paraph.jobs.rulings import NewReference, resolve
 from paraph.jobs.wire import JOBS
@@ -155,3 +155,21 @@ def test_the_command_submits_and_counts(cli, tmp_path, redis, redis_url, monkeyp
     assert [cli("ingest", "in.x9", "--json").records[0]["submitted"] for _ in range(2)] == [4, 0]
     cli("accounts", "add", "--from", "accounts.txt")
     assert [each["account"] for each in cli("accounts", "list", "--json").records] == [f"{ROUTING}:42"]
+
+
+def test_ids_are_those_that_release_0_1_gave():
+    items = [Item(), Item(on_us="111/203 10"), Item(on_us="123-456-7/5", routing="12345-003"), Item(on_us="1211 5678/")]
+    jobs = [fields for _, fields in job_fields(read_cheques(io.BytesIO(encoded(letter(items)))))]
+    assert [(job["job_id"][-18:], job["item"][-18:]) for job in jobs] == [
+        ("ea841f6fb6991e21-1", "b44724932d0ad1ab-1"),
+        ("7eeca4457587e067-1", "d3d683d433874794-1"),
+        ("67d5aa0a5ed7b488-1", "0b1ba281a800fa23-1"),
+        ("b989dfa20beb0d46-1", "693a16bb3c5cb70d-1"),
+    ]
+
+
+def test_a_serial_that_was_once_read_with_its_code_is_still_a_duplicate(service, person, references):
+    service.enrol(ACCOUNT, references)
+    service.check(ACCOUNT, person.genuine(), 1250, serial="20310")
+    (job_id,) = send(service, [Item(person.genuine(), on_us="12345678/203 10")])
+    assert (service.wait(job_id).job["serial"], service.wait(job_id).reasons) == ("203", ("duplicate_presentment",))

@@ -30,7 +30,7 @@ def from_paid(service, tmp_path):
     def enrol(images, returned=None, **heading):
         items = [Item(image, on_us=f"12345678/{serial}") for serial, image in enumerate(images, 101)]
         (path := tmp_path / "paid.x9").write_bytes(encoded(letter(items, **heading)))
-        found = sources.from_letter(path, returned or {}, service.registry.choose, tmp_path)
+        found = sources.from_letter(path, returned or {}, service.registry, tmp_path)
         enrol.report = enrol_all(found, service, "tester", 0)
         return [each.outcome for each in enrol.report.findings]
 
@@ -135,6 +135,14 @@ def test_a_thief_with_two_paid_cheques_is_listed_for_a_person_on_every_run(from_
         from_paid(images)
         (warning,) = from_paid.report.warnings
         assert warning.startswith(f"{ACCOUNT}: its paid cheques show a second hand")
+
+
+def test_a_corrected_list_of_returns_takes_out_what_the_first_run_enrolled(service, from_paid, references):
+    thief = people()["bob"]
+    images = [*references, thief.genuine(), thief.genuine(), SampleSigner(3).genuine()]
+    assert (from_paid(images), service.check(ACCOUNT, thief.genuine()).score > 0.5) == (["held"], True)
+    assert from_paid(images, {ACCOUNT: dict.fromkeys(["106", "107", "108"], "listed")}) == ["skipped"] * 3
+    assert (service.check(ACCOUNT, thief.genuine()).decision, list(all_held(service.store))) == ("reject", [])
 
 
 def test_the_cheques_of_a_test_file_become_no_references(service, from_paid, references):

@@ -79,3 +79,11 @@ def test_a_refusal_is_the_images_fault_only_if_it_is_lasting_and_the_store_is_so
         monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
         with pytest.raises(expected, match=code):
             Images(open_store("s3://cheques")).fetch("s3://cheques/scan.tif")
+
+
+def test_a_redis_that_an_earlier_release_used_knows_of_its_store_too(service, references):
+    service.enrol("acme", references)
+    service.redis.delete("paraph:store:founded")
+    shutil.rmtree(service.store.root)
+    with pytest.raises(StoreUnavailable):
+        Client(service.settings).backend.store.check()

@@ -5,7 +5,7 @@ import traceback
 import structlog
 from redis import RedisError
 
-from paraph.bank.directory import StillLoading
+from paraph.bank.references.profiles import StillLoading
 from paraph.errors import BadInput, Cause, ObjectUnavailable, StoreUnavailable
 from paraph.jobs.ledger import Claim, Ledger, Wake
 from paraph.jobs.stages.cheques import AccountChanged, ChequeStages
@@ -37,7 +37,7 @@ def attempt(job_id: str, stage: Stage, ledger: Ledger, resources: StageResources
             ledger.postpone(claim, stage, Cause.STORE_UNAVAILABLE, "Redis was full or out of reach")
             log.warning("redis_unavailable", error=type(error).__name__)
         except StillLoading:
-            log.info("gallery_loading")
+            log.info("still_loading")
             return ledger.go_back(claim, stage)
         except AccountChanged:
             log.info("account_changed")

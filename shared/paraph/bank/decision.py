@@ -15,17 +15,20 @@ def decide(
     amount: int | None,
     settings: Settings,
     *,
+    poor_ink: bool = False,
     like_forgery: bool = False,
-    unclear: bool = False,
+    lone_reference: bool = False,
+    shares_print: bool = False,
 ) -> tuple[Decision, tuple[Reason, ...]]:
+    """`poor_ink` keeps a signature from being rejected, and each of the other flags from being accepted."""
     if score < thresholds.reject_below:
-        return (
-            (Decision.REVIEW, (Reason.UNCLEAR_SIGNATURE,))
-            if unclear
-            else (Decision.REJECT, (Reason.SIGNATURE_MISMATCH,))
-        )
+        if poor_ink:
+            return Decision.REVIEW, (Reason.UNCLEAR_SIGNATURE,)
+        return Decision.REJECT, (Reason.SIGNATURE_MISMATCH,)
+    enough = score >= needed_score(thresholds, amount, settings)  # False for NaN.
     doubts = {
-        Reason.UNCERTAIN_MATCH: not score >= needed_score(thresholds, amount, settings),  # So that NaN is a doubt.
+        Reason.UNCERTAIN_MATCH: lone_reference or not enough,
+        Reason.UNCLEAR_SIGNATURE: shares_print,
         Reason.LIKE_KNOWN_FORGERY: like_forgery,
         Reason.HIGH_VALUE: (amount or 0) > settings.high_value_amount,
     }

@@ -11,7 +11,7 @@ from paraph.bank.accounts.layout import GALLERIES, NAMES
 from paraph.bank.accounts.registry import Name, Registry
 from paraph.bank.accounts.revisions import CHANGED
 from paraph.bank.accounts.terms import signers_on
-from paraph.bank.references.profiles import Profiles, stored_signature
+from paraph.bank.references.profiles import Profiles, StillLoading
 from paraph.engine.identifying.contract import Identifier, Summary
 from paraph.engine.identifying.gallery import Searcher, Who, check_size
 from paraph.engine.methods.contract import Profile
@@ -24,10 +24,6 @@ from paraph.verdict import Candidate
 EPOCH = "paraph:changed:epoch"  # Says that CHANGED has every account, and tells one life of it from the next.
 PAGE = 200
 SAVE_AFTER = 100  # accounts read
-
-
-class StillLoading(Exception):
-    """The gallery is not whole yet. What has been read is kept, so the job makes headway each time it is tried."""
 
 
 @dataclass
@@ -112,7 +108,7 @@ class Directory:
             summaries = {
                 name: self.identifier.summarise(
                     profile,
-                    (stored_signature(self._registry.read(key)) for key in members[name].keys if not key.forged),
+                    (self._registry.read(key).signature() for key in members[name].keys if not key.forged),
                 )
                 for name, profile in profiles.items()
             }

@@ -73,9 +73,16 @@ def _judge(
     """As the one signer whom it is most like, but under the restrictions of everyone whom it resembles."""
     scores = {name: score(comparison, method) for name, comparison in signature.comparisons.items()}
     name = max(scores, key=lambda name: (scores[name], name))
-    like_forgery = signature.comparisons[name].like_forgery
+    comparison = signature.comparisons[name]
     decision, doubts = decide(
-        scores[name], thresholds[name], amount, settings, like_forgery=like_forgery, unclear=signature.unclear
+        scores[name],
+        thresholds[name],
+        amount,
+        settings,
+        poor_ink=signature.poor or comparison.inconclusive,
+        like_forgery=comparison.like_forgery,
+        lone_reference=comparison.lone_reference,
+        shares_print=comparison.shares_print,
     )
     resembles = frozenset(each for each in scores if scores[each] >= min(RESEMBLES_FROM, thresholds[each].accept_from))
     recognised = scores[name] >= thresholds[name].reject_below

@@ -71,17 +71,27 @@ class Presentments:
         self._cached = lru_cache(CACHED_ACCOUNTS)(lambda identity, _token: self._read(identity))
 
     def present(
-        self, account: str, item: str, serial: str | None, amount: int | None, imprints: Sequence[Floats], token: str
+        self,
+        account: str,
+        item: str,
+        serials: Sequence[str | None],
+        amount: int | None,
+        imprints: Sequence[Floats],
+        token: str,
     ) -> Precedents:
-        """Note a cheque, and return what came before it. `token` is any text that was never used before."""
-        serial = readable_serial(serial)
-        cheque = _number(f"{serial}/{amount}") if serial and amount is not None else 0
+        """Note a cheque, and return what came before it. `token` is any text that was never used before.
+
+        The cheque is noted under the first of its `serials`, and is a duplicate under any of them.
+        """
+        cheque, *others = (_cheque_number(readable_serial(serial), amount) for serial in serials)
         ours, identity = Note(_number(item), cheque, [each.tobytes() for each in imprints]), account_id(account)
         # Redis is read before the store, and the archiver writes the store first, so no note is missed in between.
         encoded = msgspec.msgpack.encode(ours)
         at, current, notes = self._note(_keys(identity), [identity, hashlib.sha256(encoded).digest(), encoded, token])
         known = self._merged(self._cached(identity, current), list(map(_decode, notes)), int(at))
-        return Precedents(_is_duplicate(ours, known), _earlier_imprints(ours, known))
+        return Precedents(
+            any(_is_duplicate(each, ours, known) for each in (cheque, *others)), _earlier_imprints(ours, known)
+        )
 
     def save(self, most: int, still_alone: Callable[[], bool]) -> int:
         """Move some accounts' notes to the store, and say how many. Only one process may do so at a time."""
@@ -142,10 +152,14 @@ class Presentments:
         return Stored(presentments[presentments["at_us"] >= oldest].tobytes(), list(recent.values()))
 
 
-def _is_duplicate(ours: Note, known: Stored) -> bool:
-    """Only the first to come is not, however often either is retried."""
+def _cheque_number(serial: str | None, amount: int | None) -> int:
+    return _number(f"{serial}/{amount}") if serial and amount is not None else 0
+
+
+def _is_duplicate(cheque: int, ours: Note, known: Stored) -> bool:
+    """Whether an earlier cheque had this serial and amount. A retry is not an earlier cheque."""
     presentments = np.frombuffer(known.presentments, PRESENTMENT)
-    same = presentments[presentments["cheque"] == ours.cheque]
+    same = presentments[presentments["cheque"] == cheque]
     return bool(len(same) and same["item"][same["at_us"].argmin()] != ours.item)
 
 

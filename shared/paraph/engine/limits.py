@@ -4,6 +4,7 @@ from paraph.errors import UnusableReference
 
 MAX_REFERENCES = 100  # For one signer, and as many known forgeries.
 MAX_SIGNATURES = 4  # No more are looked for on a cheque, so no mandate may ask for more.
+MAX_SPECIMENS = 12  # on one card
 MAX_VETTED = 20  # Images in one vetted enrolment, since each is compared with all the others.
 
 

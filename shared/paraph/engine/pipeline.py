@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from paraph.engine.arrays import Floats
+from paraph.engine.classification.thresholds import thresholds_for
 from paraph.engine.features.imprint import Centrelines, centrelines
 from paraph.engine.features.template import Template
 from paraph.engine.imaging.decoding import decode
@@ -13,9 +14,13 @@ from paraph.engine.imaging.finding import find_signatures
 from paraph.engine.imaging.signature import Findings, Signature
 from paraph.engine.imaging.sources import ImageSource, name_of, naming
 from paraph.engine.matching.copies import is_copy
-from paraph.engine.methods.contract import Comparison, Method, Profile
+from paraph.engine.matching.shared_ink import shared_among, shares_ink
+from paraph.engine.methods.contract import PEN, Comparison, Method, Profile
+from paraph.engine.methods.scoring import as_score
 from paraph.errors import UnusableReference
 from paraph.verdict import Box, Reason
+
+NEEDS_REGION = "has more than one signature; give the region of this signer's"
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class Described:
 @dataclass(frozen=True)
 class MatchedSignature:
     box: Box
-    unclear: bool
+    poor: bool  # A mismatch may be the ink's fault, and not the writer's.
     copied: bool
     comparisons: dict[str, Comparison]  # by signer
 
@@ -54,15 +59,26 @@ def match(
     recent_imprints: Sequence[Floats] = (),
 ) -> list[MatchedSignature]:
     imprints = np.array([*(each.imprint for own in profiles.values() for each in own.references), *recent_imprints])
-    return [
-        MatchedSignature(
-            each.signature.box,
-            each.signature.unclear,
-            is_copy(each.lines, imprints),
-            {name: method.compare(each.template, profile) for name, profile in profiles.items()},
-        )
-        for each in described.signatures
-    ]
+    matched = []
+    for each in described.signatures:
+        copied = is_copy(each.lines, imprints)
+        comparisons = {name: _compare(each, profile, method, copied) for name, profile in profiles.items()}
+        matched.append(MatchedSignature(each.signature.box, each.template.poor, copied, comparisons))
+    return matched
+
+
+def _compare(questioned: DescribedSignature, profile: Profile, method: Method, copied: bool) -> Comparison:
+    comparison, references = method.compare(questioned.template, profile), profile.distinct_references
+    thresholds, parts = thresholds_for(comparison.references, method.thresholds), method.score_parts(comparison)
+    odds, shares_print = sum(parts.values()), False
+    # The search is slow, and only matters to a signature that would pass.
+    if as_score(odds) >= thresholds.accept_from:
+        both_mixed = questioned.template.mixed and any(each.mixed for each in references)
+        # The whole of a copy coincides. That is either a reason of its own, or a facsimile, as it should be.
+        shares_print = both_mixed or (not copied and shares_ink(questioned.template, references, profile.shared_ink))
+    only_the_pen = as_score(odds - parts.get(PEN, 0)) >= thresholds.reject_below
+    poor_references = 2 * sum(each.poor for each in references) > len(references)
+    return replace(comparison, shares_print=shares_print, inconclusive=only_the_pen or poor_references)
 
 
 def describe_image(image: ImageSource, region: Sequence[int] | None, method: Method) -> Described:
@@ -73,19 +89,44 @@ def describe_image(image: ImageSource, region: Sequence[int] | None, method: Met
 def describe(signature: Signature, method: Method) -> DescribedSignature:
     template = method.describe(ink := signature.ink)
     lines = centrelines(ink, template)
-    return DescribedSignature(signature, replace(template, imprint=lines.imprint()), lines)
+    template = replace(template, imprint=lines.imprint(), strokes=lines.points, strokes_scale=lines.scale)
+    return DescribedSignature(signature, replace(template, mixed=signature.mixed, poor=signature.poor), lines)
+
+
+def make_profile(references: list[Template], forgeries: list[Template], method: Method) -> Profile:
+    profile = method.profile(references, forgeries)
+    return replace(profile, shared_ink=shared_among(profile.distinct_references))
 
 
 def reference_signatures(image: ImageSource, region: Box | None = None) -> list[Signature]:
-    findings = preprocess(image, region)
-    if findings.problem:
-        raise UnusableReference(f"cannot be a reference: {findings.problem}")
+    """Everyone's, on a cheque."""
+    return _usable(preprocess(image, region))
+
+
+def specimens(image: ImageSource, region: Box | None = None) -> list[Signature]:
+    """One person's: a card may have several, which must then pass `check_one_hand`."""
+    findings = find_signatures(decode(image), region, may_be_card=True)
+    if len(_usable(findings)) > 1 and (findings.on_cheque or findings.problem):
+        raise UnusableReference(NEEDS_REGION)
     return findings.signatures
 
 
-def reference_signature(image: ImageSource, region: Box | None = None, box: Box | None = None) -> Signature:
+def check_one_hand(templates: list[Template], method: Method) -> None:
+    if len(templates) > 1 and len(method.profile(templates, []).forms) != 1:
+        raise UnusableReference("has handwriting that is not all one signature; give the region of this signer's")
+
+
+def reference_signature(
+    image: ImageSource, region: Box | None = None, box: Box | None = None, may_be_card: bool = False
+) -> Signature:
     """`box` picks the nearest of several signatures."""
-    signatures = reference_signatures(image, region)
+    signatures = _usable(find_signatures(decode(image), region, may_be_card))
     if len(signatures) > 1 and box is None:
-        raise UnusableReference("has more than one signature; give the region of this signer's")
+        raise UnusableReference(NEEDS_REGION)
     return min(signatures, key=lambda each: np.abs(np.subtract(each.box, box or each.box)).sum())
+
+
+def _usable(findings: Findings) -> list[Signature]:
+    if not findings.signatures:
+        raise UnusableReference(f"cannot be a reference: {findings.problem}")
+    return findings.signatures

@@ -25,7 +25,7 @@ class Signer:
         if method.template_version not in self._profiles:
             references = [pipeline.describe(each, method).template for each in self.references]
             forgeries = [pipeline.describe(each, method).template for each in self.forgeries]
-            self._profiles[method.template_version] = method.profile(references, forgeries)
+            self._profiles[method.template_version] = pipeline.make_profile(references, forgeries, method)
         return self._profiles[method.template_version]
 
     def summary(self, identifier: Identifier, method: Method) -> Summary:

@@ -73,7 +73,9 @@ def _checked_header(names: list[str], known: set[str], path: Path) -> list[str]:
             each for each in sorted(known - set(names)) if each in name or get_close_matches(name, [each], cutoff=0.8)
         ]
         if name not in known and near:
-            raise BadTable(f"{path}: the column {name!r} is unknown; name it {near[0]}, or something unlike it")
+            raise BadTable(
+                f"{path}: the column {name!r} looks like {near[0]}; give it that name or, to have it ignored, another"
+            )
     return [name if name in known else "" for name in names]
 
 

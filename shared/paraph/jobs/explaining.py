@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from paraph.bank.explaining.explanation import Explanation, explain_image
-from paraph.bank.references.profiles import stored_signature
 from paraph.engine.signers import Signer
-from paraph.errors import NotFound
+from paraph.errors import NotFound, UnusableReference
 from paraph.jobs.backend import Backend
 from paraph.jobs.evidence.audit import audit
 from paraph.jobs.parsing import parse_cheque_job
@@ -24,7 +23,10 @@ def explain_job(job_id: str, backend: Backend) -> Explanation:
     signers: dict[str, Signer] = {}
     for used, reference in found.references.items():
         signer = signers.setdefault(used.signer, Signer([], []))
-        (signer.forgeries if used.forged else signer.references).append(stored_signature(reference))
+        try:
+            (signer.forgeries if used.forged else signer.references).append(reference.signature())
+        except UnusableReference:
+            found.notes.append(f"This release finds no signature in reference {used.reference_id}.")
     signers = {name: signer for name, signer in signers.items() if signer.references}
     if found.image is None or not signers:
         return Explanation(recorded, {}, None, [], tuple(found.notes))

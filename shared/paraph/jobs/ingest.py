@@ -7,7 +7,7 @@ before it is submitted, so one that never reaches Redis shows as missing.
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
@@ -15,6 +15,7 @@ import msgspec
 
 from paraph.bank.batches import State
 from paraph.errors import BadCashLetter, LetterCutShort
+from paraph.formats.x9.micr import Reading
 from paraph.formats.x9.reader import Cheque
 from paraph.jobs.backend import Backend
 from paraph.jobs.late_images import note_arrival, placeholder
@@ -62,9 +63,18 @@ def job_fields(cheques: Iterable[Cheque]) -> Iterator[tuple[Cheque, Fields]]:
             ),
         )
         # A letter sent again with a better image or a corrected amount makes a new job of the same item.
-        job_id = numbered(cheque, msgspec.json.encode(fields) + (cheque.image or b""))
-        item = numbered(cheque, msgspec.json.encode([fields["metadata"], fields.get("serial")]))
-        yield cheque, {"job_id": job_id, "item": item, **fields}
+        named_by = fields | _as_printed(readings)
+        job_id = numbered(cheque, msgspec.json.encode(named_by) + (cheque.image or b""))
+        item = numbered(cheque, msgspec.json.encode([fields["metadata"], named_by.get("serial")]))
+        other_serial = as_fields(other_serial=readings[0].with_code if readings else None)
+        yield cheque, {"job_id": job_id, "item": item, **fields, **other_serial}
+
+
+def _as_printed(readings: Sequence[Reading]) -> Fields:
+    """Ids come from these spellings, as in every release, so that an old letter sent again makes no second job."""
+    accounts = (each.as_printed if "-" in each.account else each.account for each in readings)
+    spelt = dict(zip(("account", "other_account"), accounts, strict=False))
+    return spelt | as_fields(serial=readings[0].with_code if readings else None)
 
 
 def ingest(letter: Iterable[Cheque | BadCashLetter], backend: Backend) -> list[Tally]:

@@ -1,7 +1,7 @@
 """Bring what an earlier release stored up to date. It is safe to repeat or interrupt."""
 
 from paraph.bank.accounts.registry import Registry
-from paraph.bank.respelling import respell_accounts
+from paraph.bank.respelling import awaiting_a_mandate, respell_accounts
 from paraph.jobs.evidence.archiver import Archiver
 from paraph.jobs.ledger import Ledger
 
@@ -9,14 +9,14 @@ MIGRATED = "paraph:migrated"  # In Redis, so that only the first start of a serv
 
 
 def migrate(registry: Registry, ledger: Ledger) -> list[str]:
-    """A line for each thing that it changed."""
+    """A line for each thing that it changed, or that a person must still do."""
     archiver = Archiver(registry.store, ledger)
     while archiver.step():
         pass
     with archiver.presentments_paused():
         changed = list(respell_accounts(registry, archiver.presentments))
     ledger.redis.set(MIGRATED, 1)
-    return changed
+    return [*changed, *awaiting_a_mandate(registry)]
 
 
 def is_migrated(ledger: Ledger) -> bool:

@@ -17,7 +17,7 @@ MAX_JOB_CHARACTERS = 65_536
 MAX_URL_BYTES = 1024  # S3's limit on a key.
 CHEQUE_JOB_FIELDS = {
     *("job_id", "account", "image", "amount", "serial", "date", "batch", "region", "kind", "metadata"),
-    *("other_account", "item", "test"),
+    *("other_account", "other_serial", "item", "test"),
 }
 
 

@@ -13,7 +13,7 @@ from paraph.bank.accounts.registry import Reference, Registry
 from paraph.bank.batches import Ruling
 from paraph.engine.imaging.sources import naming
 from paraph.engine.limits import MAX_REFERENCES
-from paraph.errors import NotFound, Refused
+from paraph.errors import NotFound, Refused, UnusableReference
 from paraph.jobs import wire
 from paraph.jobs.backend import Backend
 from paraph.jobs.evidence.records import Evidence
@@ -92,7 +92,11 @@ def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool
     with naming(job.image):
         digest = pipeline.reference_signature(image, job.region, box).digest
     person = signers[name].person if signers else registry.add_signer(account, checked_name(name, "--signer"), by)
-    key, enrolled = ReferenceKey(person, not genuine, digest), registry.references(person)
+    enrolled = registry.references(person)
+    # An earlier release may have enrolled this very signature, and named it by its own cleaning.
+    same = (each for each in enrolled if _is_same(registry.read(each), image, digest))
+    digest = next((each.reference_id for each in same), digest)
+    key = ReferenceKey(person, not genuine, digest)
     if key._replace(forged=genuine) in enrolled:
         raise Refused("this signature is enrolled with the opposite label; `paraph accounts remove` takes it out")
     if key not in enrolled:
@@ -104,6 +108,13 @@ def _learn(backend: Backend, registry: Registry, ending: Evidence, genuine: bool
         if surplus := learnt[: max(0, len(learnt) + 1 - room)]:
             registry.remove(account, surplus)
     return digest
+
+
+def _is_same(reference: Reference, image: bytes, digest: str) -> bool:
+    try:
+        return reference.image == image and reference.signature().digest == digest
+    except UnusableReference:
+        return False
 
 
 def _whose(learn: NewReference, current: list[str], result: wire.Result | None) -> str:

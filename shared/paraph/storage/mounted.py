@@ -11,6 +11,7 @@ from paraph.storage.folder import FolderStore
 from paraph.storage.store import OWN_RECORDS
 
 FOUNDED = "paraph:store:founded"  # In Redis: this installation has had a store, so an empty folder is not a new one.
+HAS_ACCOUNTS = "paraph:changed"  # The list of changed accounts says the same of a Redis that release 0.1 has used.
 
 
 class MountedFolder(FolderStore):
@@ -43,6 +44,6 @@ class MountedFolder(FolderStore):
 
     def _is_new_installation(self) -> bool:
         try:
-            return not self._seen and not self._redis.exists(FOUNDED)
+            return not self._seen and not self._redis.exists(FOUNDED, HAS_ACCOUNTS)
         except NoPermissionError:
             return False  # A producer cannot tell, so it leaves making the store to the service.

@@ -42,4 +42,5 @@ def test_dust_far_from_the_writing_is_left_out(person):
     ink = np.pad(binarise(person.pixels()), 200)
     dusty = ink.copy()
     dusty[5:8, 5:8] = 1
-    assert np.array_equal(without_specks(dusty, find_marks(dusty)), ink)
+    marks = find_marks(dusty)
+    assert np.array_equal(marks.only(without_specks(marks, marks.areas > 0), ink.shape), ink)

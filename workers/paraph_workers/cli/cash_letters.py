@@ -59,8 +59,6 @@ def ingest(
                 tallies = letters.ingest(letter(shown), backend)
             show(tallies, ("batch", "cheques", "submitted", "already_submitted", "faulty"), as_json, "No cheques.")
             for tally in tallies:
-                if tally.images_to_follow:
-                    complain(
-                        f"{tally.batch}: images are to follow for {tally.images_to_follow} cheques, in an F letter"
-                    )
+                if count := tally.images_to_follow:
+                    complain(f"{tally.batch}: images are to follow for {count} of its cheques, in an F letter")
     raise typer.Exit(1 if faults else 0)

@@ -46,7 +46,9 @@ def enrol(
         )
         show([done], ("signer", "references", "reference_ids"), as_json)
     else:
-        raise typer.BadParameter("give an account and its images, or else --from with no options for one signer")
+        raise typer.BadParameter(
+            "give an account and its images, or else --from without --signer, --forged, --region and --first-day"
+        )
 
 
 def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_json: bool) -> None:
@@ -60,10 +62,8 @@ def _enrol_all(source: Path, returned: Path | None, by: str, timeout: float, as_
         if source.is_dir() or is_manifest:
             found = sources.from_folder(source) if source.is_dir() else sources.from_manifest(source)
         else:
-            choose = backend.registry.choose
-            found = sources.from_letter(
-                source, sources.read_returned(returned) if returned else {}, choose, Path(spool)
-            )
+            left_out = sources.read_returned(returned) if returned else {}
+            found = sources.from_letter(source, left_out, backend.registry, Path(spool))
         report = enrol_all(found, backend, by, timeout, progress)
     show(report.findings, FINDING_COLUMNS, as_json, "")
     for warning in report.warnings:

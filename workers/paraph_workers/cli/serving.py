@@ -121,7 +121,7 @@ def _migrate_once() -> None:
             if not migration.is_migrated(backend.ledger) and (
                 moved := migration.migrate(backend.registry, backend.ledger)
             ):
-                structlog.get_logger().info("migrated", accounts=len(moved))
+                structlog.get_logger().warning("migrated", changes=len(moved), see="paraph migrate")
         except StoreUnavailable as error:
             structlog.get_logger().warning("not_migrated", detail=str(error), remedy="run `paraph migrate`")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from paraph.bank.accounts.names import canonical_account, checked_name
-from paraph.errors import NotFound
+from paraph.errors import NotFound, UnknownAccount
 from paraph_workers.cli.options import Account, By, FirstDay, day_of, open_registry
 from paraph_workers.cli.output import AsJson, show
 
@@ -84,12 +84,14 @@ def change_signer(
 @app.command()
 def mandate(
     account: Account,
-    file: Annotated[Path, typer.Argument(help="The mandate, in TOML; see docs/accounts.md.")],
     by: By,
+    file: Annotated[Path | None, typer.Argument(help="The mandate, in TOML; see docs/accounts.md.")] = None,
     first_day: FirstDay = None,
     as_json: AsJson = False,
 ) -> None:
     """Say who must sign, by amount and date. It is printed back in plain words: read them.
+
+    With no file, show the mandate in force, and any that is to come.
 
     Example: paraph accounts mandate 021000021:12345678 mandate.toml --first-day 2027-03-01
     """
@@ -97,6 +99,11 @@ def mandate(
     from paraph.bank.mandates.words import in_words
     from paraph.formats.mandate_files import read_mandate
 
+    if file is None:
+        if first_day:
+            raise typer.BadParameter("--first-day goes with a mandate's file")
+        _show_mandates(canonical_account(account), as_json)
+        return
     account, written = canonical_account(account), read_mandate(file)
     with open_registry() as registry:
         _show(registry, account, [Amender(registry, account, by, day_of(first_day)).set_mandate(written)], as_json)
@@ -113,6 +120,23 @@ def history(account: Account, as_json: AsJson = False) -> None:
     """
     with open_registry() as registry:
         _show(registry, account := canonical_account(account), registry.changes(account), as_json)
+
+
+def _show_mandates(account: str, as_json: bool) -> None:
+    from paraph.bank.accounts.terms import mandates_from
+    from paraph.bank.mandates.words import in_words
+
+    with open_registry() as registry:
+        if not (changes := registry.changes(account)):
+            raise UnknownAccount("no such account; `paraph accounts list` shows them")
+        by_day = mandates_from(changes, registry.clock.today(), registry.clock.zone)
+    rows = [
+        {"from": day, "mandate": sentence}
+        for day, change in by_day.items()
+        if change.mandate
+        for sentence in in_words(change.mandate)
+    ]
+    show(rows, ("from", "mandate"), as_json, "The account has no mandate.")
 
 
 def _show(registry: "Registry", account: str, changes: list["Change"], as_json: bool) -> None:

@@ -27,7 +27,10 @@ class Amender:
         change, clock = self._record(Change(by=self.by, mandate=mandate)), self.registry.clock
         final = mandate_on(self.registry.changes(self.account), datetime.date.max, clock.zone)
         if final and final.mandate != mandate:
-            notify(f"a mandate that was set earlier takes this one's place from {final.first_day}")
+            notify(
+                f"a mandate that was set earlier takes this one's place from {final.first_day}; "
+                "`paraph accounts mandate ACCOUNT` shows it, and one with that first day replaces it"
+            )
         return change
 
     def set_signer(self, name: str, *, may_sign: bool | None = None, facsimile: bool | None = None) -> Change:

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 import msgspec
@@ -18,6 +19,9 @@ from paraph.storage.records import StoredRecord, hashed, read_record, write_reco
 from paraph.storage.store import Store
 from paraph.verdict import Box
 
+if TYPE_CHECKING:
+    from paraph.engine.imaging.signature import Signature
+
 
 class Name(StoredRecord, frozen=True):
     name: str
@@ -29,6 +33,12 @@ class Reference(StoredRecord, frozen=True):
     box: Box | None = None  # which signature, where the image has several
     learnt_from: str | None = None  # the job, if it is no original specimen
     learnt_at: datetime.datetime | None = None
+
+    def signature(self) -> "Signature":
+        """Raises UnusableReference if this release finds none in it."""
+        from paraph.engine import pipeline  # Most commands need no OpenCV.
+
+        return pipeline.reference_signature(self.image, self.region, self.box, may_be_card=True)
 
 
 class Registry:

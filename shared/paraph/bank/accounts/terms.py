@@ -85,5 +85,13 @@ def mandate_on(changes: Sequence[Change], date: datetime.date, zone: datetime.tz
     return max((each for each in changes if each.mandate and each.holds_on(date)), key=took_effect, default=None)
 
 
+def mandates_from(
+    changes: Sequence[Change], today: datetime.date, zone: datetime.tzinfo | None
+) -> dict[datetime.date, Change]:
+    """The mandate in force today, and each that is to take over, by its first day."""
+    days = {today, *(each.first_day for each in changes if each.mandate and each.first_day and each.first_day > today)}
+    return {day: change for day in sorted(days) if (change := mandate_on(changes, day, zone))}
+
+
 def _given(change: Change, *fields: str) -> dict[str, Any]:
     return {name: value for name in fields if (value := getattr(change, name)) is not None}

@@ -3,14 +3,15 @@
 import datetime
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from paraph.bank.accounts.layout import ReferenceKey
 from paraph.bank.accounts.registry import Reference, Registry
 from paraph.bank.accounts.terms import Change
 from paraph.bank.references import vetting
 from paraph.bank.references.held import HeldReference, hold
-from paraph.bank.references.profiles import Prepared, Profiles
+from paraph.bank.references.profiles import Member, Prepared, Profiles
 from paraph.engine.features.template import Template
 from paraph.engine.limits import MAX_REFERENCES, check_reference_count
 from paraph.engine.methods.contract import Method, Profile
@@ -18,17 +19,22 @@ from paraph.errors import UnknownAccount, UnusableReference
 
 REMOVED = "the signer has been removed; restore them with `paraph accounts signer`, or use another name"
 FIRST_DAY_IGNORED = (
-    "a first day is for a new signer, and these references would count at once; enrol them on that day without one, "
-    "or under a new signer's name"
+    "a first day is for a new signer, and these references would count at once; enrol them on that day, without one"
 )
+TAKE_OUT = "`paraph accounts remove ACCOUNT --reference ID` takes one out"
 
 
 @dataclass(frozen=True, eq=False)
 class Specimen:
     image: int  # its place among the job's images
-    reference_id: str
+    ink_digest: str
     reference: Reference
     template: Template
+    stored_id: str | None = None
+
+    @property
+    def reference_id(self) -> str:
+        return self.stored_id or self.ink_digest
 
 
 @dataclass
@@ -60,6 +66,7 @@ class Enroller:
     def add(self, name: str, specimens: Sequence[Specimen], forged: bool = False, unnamed: bool = False) -> None:
         signer = self._signers.get(name)
         self._check_open(name, forged)
+        specimens = self._under_stored_ids(specimens, name)
         labels = {key.reference_id: key.forged for key in (self._registry.references(signer.person) if signer else ())}
         labels |= {each.reference_id: forged for each in specimens}
         check_reference_count(len(labels) - sum(labels.values()), sum(labels.values()))
@@ -71,7 +78,9 @@ class Enroller:
         keyed = {ReferenceKey(person, forged, each.reference_id): each for each in specimens}
         self._registry.add(self._account, {key: each.reference for key, each in keyed.items()})
         for key, each in keyed.items():
-            self._prepared[key] = Prepared(hashlib.sha256(each.reference.image).hexdigest(), each.template)
+            self._prepared[key] = Prepared(
+                hashlib.sha256(each.reference.image).hexdigest(), each.ink_digest, each.template
+            )
         self.receipt.in_use += specimens
 
     def vet(self, name: str, specimens: Sequence[Specimen]) -> None:
@@ -108,10 +117,14 @@ class Enroller:
     def finish(self, name: str | None) -> int:
         """Have the templates ready for the first cheque, and count the signer's references, or the account's."""
         try:
-            profiles = self._profiles.refresh(self._account, self._prepared).profiles
+            members = self._profiles.refresh(self._account, self._prepared).members
         except UnknownAccount:
             return 0
+        profiles = {signer: member.profile for signer, member in members.items()}
         self.receipt.warnings += _twins(name, profiles, self._method) if name else self._second_hands(profiles)
+        if name in members:
+            doubts = members[name].profile.doubts([key.reference_id for key in members[name].keys])
+            self.receipt.warnings += [f"{name}: {each}. {TAKE_OUT}" for each in doubts]
         return sum(len(profile.references) for signer, profile in profiles.items() if name in (None, signer))
 
     def _check_open(self, name: str, forged: bool = False) -> None:
@@ -134,15 +147,27 @@ class Enroller:
         hands = ", ".join(f"{name} ({len(profile.references)})" for name, profile in profiles.items())
         return [f"its paid cheques show a second hand; check that each of these may sign: {hands}"]
 
-    def _known(self) -> dict[str, list[Template]]:
+    @cached_property
+    def _members(self) -> dict[str, Member]:
+        """As they were before this job."""
         try:
-            profiles = self._profiles.current(self._account).profiles if self._signers else {}
+            members = self._profiles.current(self._account).members if self._signers else {}
         except UnknownAccount:
             return {}
-        return {name: profile.distinct_references for name, profile in profiles.items() if name in self._signers}
+        return {name: member for name, member in members.items() if name in self._signers}
+
+    def _known(self) -> dict[str, list[Template]]:
+        return {name: member.profile.distinct_references for name, member in self._members.items()}
+
+    def _under_stored_ids(self, specimens: Sequence[Specimen], name: str | None) -> list[Specimen]:
+        """An image that an earlier release cleaned differently is still the same reference, or the same forgery."""
+        members = [member for signer, member in self._members.items() if name in (None, signer)]
+        ids = {each.ink_digest: key.reference_id for member in members for key, each in member.prepared().items()}
+        return [replace(each, stored_id=ids.get(each.ink_digest)) for each in specimens]
 
     def _not_yet_known(self, specimens: Sequence[Specimen], name: str | None = None) -> list[Specimen]:
         """Each distinct ink once: an image given twice must not vouch for itself."""
+        specimens = self._under_stored_ids(specimens, name)
         people = [signer.person for signer in self._signers.values() if name in (None, signer.name)]
         labels = {key.reference_id: key.forged for person in people for key in self._registry.references(person)}
         self.receipt.in_use += [each for each in specimens if labels.get(each.reference_id) is False]

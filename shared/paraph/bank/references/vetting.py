@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from paraph.engine.arrays import Floats
+from paraph.engine.classification.grouping import groups_of
 from paraph.engine.features.template import Template
 from paraph.engine.methods.contract import Method
 from paraph.engine.methods.scoring import log_odds
@@ -27,17 +28,6 @@ def mutual_likeness(templates: Sequence[Template], method: Method) -> Floats:
     for first, second in combinations(range(len(templates)), 2):
         odds[first, second] = odds[second, first] = likeness([templates[first]], [templates[second]], method).item()
     return odds
-
-
-def groups_of(odds: Floats, least: float) -> list[list[int]]:
-    """Largest first. Groups join while their mean log odds reach `least`, so one odd pair cannot bridge two hands."""
-    groups = [[index] for index in range(len(odds))]
-    while len(groups) > 1:
-        mean, first, second = max((odds[np.ix_(a, b)].mean(), a, b) for a, b in combinations(groups, 2))
-        if mean < least:
-            break
-        groups = [group for group in groups if group not in (first, second)] + [sorted(first + second)]
-    return sorted(groups, key=lambda group: (-len(group), group))
 
 
 def trusted(new: Sequence[Template], known: Sequence[Template], method: Method) -> list[int]:

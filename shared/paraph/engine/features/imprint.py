@@ -28,14 +28,17 @@ class Centrelines:
     radius: float
     anchors: Floats  # (keypoints, 2): the method's keypoints, which give a first guess at how two inks line up
     bits: Indices  # and a short code of each one's descriptor
+    scale: float  # of this image to the ink
+
+    @property
+    def points(self) -> Indices:
+        """(pixels, 2): x and y."""
+        return np.column_stack(np.divmod(self.pixels, self.shape[1])[::-1]).astype(np.int16)
 
     def imprint(self) -> Floats:
         """The bytes of an IMPRINT."""
-        rows, columns = np.divmod(self.pixels[_spread(POINTS, len(self.pixels))], self.shape[1])
-        points, chosen = (
-            (np.column_stack([columns, rows]) - self.centre) / self.radius,
-            _spread(ANCHORS, len(self.bits)),
-        )
+        points = (self.points[spread(POINTS, len(self.pixels))] - self.centre) / self.radius
+        chosen = spread(ANCHORS, len(self.bits))
         return np.array([(points, self.anchors[chosen], self.bits[chosen])], IMPRINT).view(np.uint8)
 
 
@@ -50,13 +53,21 @@ def centrelines(ink: Mask, template: Template) -> Centrelines:
     ridge = (soft == cv2.dilate(soft, _ACROSS)) | (soft == cv2.dilate(soft, _DOWN))
     pixels = np.flatnonzero(ridge & (soft >= int(0.3 * soft.max()))).astype(np.int32)
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
-    x, y = ((centre + 0.5) * scale + MARGIN_PX - 0.5).tolist()
+    x, y = on_centrelines(centre, scale).tolist()
     anchors, bits = np.zeros((1, 2)), np.zeros((1, BITS // 8), np.uint8)
     if len(vectors := template.keypoints.vectors[:, :BITS]):
         anchors = (template.in_ink(template.keypoints.points) - centre) / radius
         bits = np.packbits(vectors > vectors.mean(), axis=1)
-    return Centrelines(pixels, (soft.shape[0], soft.shape[1]), (x, y), float(radius * scale), anchors, bits)
+    return Centrelines(
+        pixels, (soft.shape[0], soft.shape[1]), (x, y), float(radius * scale), anchors, bits, float(scale)
+    )
 
 
-def _spread(count: int, among: int) -> Indices:
+def on_centrelines(points: Floats, scale: float) -> Floats:
+    """From the ink's pixels."""
+    return (points + 0.5) * scale + MARGIN_PX - 0.5
+
+
+def spread(count: int, among: int) -> Indices:
+    """So many indices, spread evenly."""
     return (np.arange(count) * GOLDEN % 1 * among).astype(int)

@@ -1,7 +1,9 @@
 """Image files and arrays, as grey pixels the right way up."""
 
 import io
+import threading
 import warnings
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +17,9 @@ FORMATS = ("TIFF", "JPEG", "PNG")
 SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 ORIENTATION_TAG, COLOUR_MAP_TAG, PHOTOMETRIC_TAG = 274, 320, 262
 STRIP_OFFSETS_TAG, STRIP_SIZES_TAG = 273, 279
+PDF_DPI, MAX_PDF_SIDE_PX = 200, 2800  # The length of a legal page.
+_PDFIUM = threading.Lock()  # The library is not safe in two threads.
+PALE_PEN = 215
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,12 @@ class Scan:
 
 
 def decode(source: ImageSource) -> Scan:
-    """The first page of a TIFF, JPEG or PNG, or an array of grey, RGB or RGBA pixels."""
+    """The first page of a TIFF, JPEG, PNG or PDF, or an array of grey, RGB or RGBA pixels."""
     if isinstance(source, np.ndarray):
         return Scan(_to_grey(_from_array(source)))
     data = read_bytes(source)
+    if data.startswith(b"%PDF-"):
+        return Scan(_render_pdf(data))
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=FORMATS) as image:
             _check_pixels(image.width * image.height)
@@ -39,7 +46,7 @@ def decode(source: ImageSource) -> Scan:
     except Image.DecompressionBombError:
         raise ImageTooLarge(f"over the limit of {MAX_IMAGE_PIXELS:,} pixels") from None
     except UnidentifiedImageError:
-        raise UnreadableImage("not a TIFF, JPEG or PNG image, or cut short; convert a PDF or any other kind") from None
+        raise UnreadableImage("not a TIFF, JPEG, PNG or PDF, or cut short; convert any other kind") from None
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, KeyError, OverflowError) as error:
         raise UnreadableImage(f"damaged, cut short or in an encoding that cannot be read ({error})") from None
 
@@ -47,6 +54,20 @@ def decode(source: ImageSource) -> Scan:
 def encode_png(array: np.ndarray) -> bytes:
     Image.fromarray(_to_grey(_from_array(array))).save(file := io.BytesIO(), "PNG")
     return file.getvalue()
+
+
+def _render_pdf(data: bytes) -> Grey:
+    import pypdfium2
+
+    try:
+        with _PDFIUM, closing(pypdfium2.PdfDocument(data)) as document:
+            document.init_forms()  # A signature that was drawn into a form's field shows only then.
+            page = document[0]
+            # A scan is often wrapped at 72 dpi, one point to a pixel, on a page that is several feet long.
+            scale = min(PDF_DPI / 72, MAX_PDF_SIDE_PX / max(page.get_size()))
+            return np.array(page.render(scale, grayscale=True).to_pil().convert("L"))
+    except (pypdfium2.PdfiumError, ValueError) as error:
+        raise UnreadableImage(f"a PDF that is damaged, empty or locked by a password ({error})") from None
 
 
 def _check_pixels(count: int) -> None:
@@ -101,5 +122,9 @@ def _to_grey(image: Image.Image) -> Grey:
         grey = _to_eight_bits(pixels.max() - pixels if white_is_zero else pixels.clip(0))
         return np.where(pixels == image.info.get("transparency", -1), np.uint8(255), grey)
     if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        image = image.convert("RGBA")
+        # A pad on a dark theme draws in white, which on white paper would leave nothing.
+        on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+        pale = np.asarray(on_white.convert("L")).min() > PALE_PEN and np.asarray(image.getchannel("A")).mean() < 64
+        return 255 - np.asarray(image.getchannel("A")) if pale else np.asarray(on_white.convert("L"))
     return np.asarray(image.convert("L"))

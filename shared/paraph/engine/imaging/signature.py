@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from paraph.engine.arrays import Mask
+from paraph.engine.arrays import Flags, Mask
 from paraph.engine.imaging.ink import stroke_length
 from paraph.engine.imaging.marks import Marks
 from paraph.verdict import Box, Reason
@@ -24,15 +24,16 @@ class Signature:
     box: Box  # in the image as given
     bits: np.ndarray  # the ink, eight pixels to a byte, since it travels between queues
     width: int
-    unclear: bool = False  # Cleaning may have taken strokes from it, or left print in it.
+    mixed: bool = False  # Print or a stamp ran through it, and some may be left.
+    poor: bool = False  # It is faint, broken or on its side, or cleaning may have taken strokes from it.
 
     @classmethod
-    def of(cls, ink: Mask, box: Box, unclear: bool = False) -> "Signature":
+    def of(cls, ink: Mask, box: Box, mixed: bool = False, poor: bool = False) -> "Signature":
         if ink.size > MAX_AREA_PX:
             shrink = np.sqrt(MAX_AREA_PX / ink.size)
             size = [max(1, round(side * shrink)) for side in ink.shape[::-1]]
             ink = (cv2.resize(ink * np.uint8(255), size, interpolation=cv2.INTER_AREA) > 100).view(np.uint8)
-        return cls(box, np.packbits(ink, axis=1), ink.shape[1], unclear)
+        return cls(box, np.packbits(ink, axis=1), ink.shape[1], mixed, poor)
 
     @property
     def ink(self) -> Mask:
@@ -47,18 +48,17 @@ class Signature:
 @dataclass(frozen=True)
 class Findings:
     signatures: list[Signature]
-    problem: Reason | None = None  # why there are none
+    problem: Reason | None = None  # why there are none, or why those found may not be all
+    on_cheque: bool = False
 
 
-def without_specks(ink: Mask, marks: Marks) -> Mask:
-    """The writing and the dots close to it, without the dust further off."""
-    if len(marks.areas) < 2:
-        return ink
-    large = marks.areas >= min(SPECK_SHARE * marks.areas.sum(), marks.areas.max())
+def without_specks(marks: Marks, group: Flags) -> Flags:
+    """Of these marks, the writing and the dots close to it, without the dust further off."""
+    areas = marks.areas * group
+    large = areas >= min(SPECK_SHARE * areas.sum(), areas.max())
     first, last = marks.starts[large].min(axis=0), marks.ends[large].max(axis=0)
     reach = SPECK_REACH * np.hypot(*(last - first))
-    near = ((marks.ends > first - reach) & (marks.starts < last + reach)).all(axis=1)
-    return ink if near.all() else marks.only(near, ink.shape)
+    return group & ((marks.ends > first - reach) & (marks.starts < last + reach)).all(axis=1)
 
 
 def unfit_to_judge(ink: Mask) -> Reason | None:

@@ -1,10 +1,10 @@
 """Nobody signs the same way twice: strokes that coincide under one affine map are a copy."""
 
-import cv2
 import numpy as np
 
 from paraph.engine.arrays import Floats
 from paraph.engine.features.imprint import IMPRINT, Centrelines
+from paraph.engine.matching.registration import distance_field, precise_step, sample
 
 # These three were chosen on the training writers.
 ON_STROKE_PX = 1.1
@@ -14,7 +14,6 @@ ANCHOR_TOLERANCES = (0.25, 0.1, 0.04)  # In radii, the distance at which a pair 
 FINALISTS = 4
 # For each precise step, the distance in pixels at which a point counts half, and the nearness needed to go on.
 PRECISE_STEPS = ((4, 0), (2, 0.6), (1.5, 0.7), (1, 0.7))
-_STIFFNESS = np.diag([0.1, 0.1, 0.02] * 2).astype(np.float32)
 
 
 def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
@@ -23,17 +22,17 @@ def is_copy(questioned: Centrelines, imprints: Floats) -> bool:
 
 def coincidence(questioned: Centrelines, imprints: Floats) -> float:
     """The largest share of an imprint that one affine map lays on the questioned strokes, less its stretch."""
-    known, field = imprints.view(IMPRINT)[:, 0], _distance_field(questioned)
+    known, field = imprints.view(IMPRINT)[:, 0], distance_field(questioned.points)
     points = np.ones((*known["points"].shape[:2], 3), np.float32)
     points[..., :2] = known["points"]
     points, maps = np.concatenate([points, points]), _first_guesses(questioned, known)
-    best = np.argsort(-_nearness(samples := _sample(field, points @ maps)))[:FINALISTS]
+    best = np.argsort(-_nearness(samples := sample(field, points @ maps)))[:FINALISTS]
     points, maps, samples = points[best], maps[best], samples[best]
     for tolerance, least in PRECISE_STEPS:
         if least and _nearness(samples).max() < least:
             return 0
-        maps = maps - _precise_step(points, samples, tolerance)
-        samples = _sample(field, points @ maps)
+        maps = maps - precise_step(points, samples, tolerance)
+        samples = sample(field, points @ maps)
     longest, shortest = np.log(np.linalg.svd(maps[:, :2], compute_uv=False) / questioned.radius + 1e-9).T
     shares = np.mean(samples[..., 0] < ON_STROKE_PX, axis=1) - np.minimum(longest - shortest, MAX_STRETCH_PENALTY)
     # A map that flattens the imprint could lay it along a single stroke.
@@ -62,29 +61,3 @@ def _first_guesses(questioned: Centrelines, known: Floats) -> Floats:
 
 def _nearness(samples: Floats) -> Floats:
     return (samples[..., 0] < 2 * ON_STROKE_PX).sum(axis=1) / samples.shape[1]
-
-
-def _distance_field(lines: Centrelines) -> Floats:
-    """Each pixel's distance to the nearest stroke, and its slopes in x and y."""
-    paper = np.ones(lines.shape, np.uint8)
-    paper.flat[lines.pixels] = 0
-    distances = cv2.distanceTransform(paper, cv2.DIST_L2, 3)
-    slopes = (cv2.Sobel(distances, cv2.CV_32F, *order, ksize=1, scale=0.5) for order in ((1, 0), (0, 1)))
-    return cv2.merge([distances, *slopes])
-
-
-def _sample(field: Floats, points: Floats) -> Floats:
-    return cv2.remap(field, points, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _precise_step(points: Floats, samples: Floats, tolerance: float) -> Floats:
-    """One robust Gauss-Newton step for each map."""
-    distances = samples[..., :1]
-    jacobian = np.concatenate([samples[..., 1:2] * points, samples[..., 2:] * points], axis=2)
-    weighted = (jacobian / (1 + (distances / tolerance) ** 2)).swapaxes(1, 2)
-    return (
-        np.linalg.solve(weighted @ jacobian + _STIFFNESS, weighted @ distances)
-        .reshape(-1, 2, 3)
-        .swapaxes(1, 2)
-        .astype(np.float32)
-    )

@@ -10,6 +10,8 @@ from paraph.engine.features.template import Template
 from paraph.engine.matching.lr.matcher import PairMatch
 from paraph.engine.methods.model_files import Figures
 
+PEN = "pen"  # The part of a score, if a method has one, that comes from the pen and not from the hand.
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -19,6 +21,27 @@ class Profile:
     forgeries: list[Template]
     norms: Floats  # what the method has learnt from comparing these with each other
     duplicates: frozenset[int] = frozenset()  # references that are only another scan of an earlier one
+    forms: tuple[tuple[int, ...], ...] = ()  # the distinct references in groups that are alike, if the method can tell
+    shared_ink: tuple[float, ...] = ()  # for each distinct reference, how much of its ink the others have too
+
+    @property
+    def lone_references(self) -> list[int]:
+        """Those that no other is like. Each may be somebody else's signature, so none can get a cheque accepted."""
+        return [form[0] for form in self.forms if len(form) == 1] if len(self.forms) > 1 else []
+
+    def doubts(self, names: Sequence[str]) -> list[str]:
+        """What a person should check. `names` are those of the references."""
+        groups = ["(" + ", ".join(names[index] for index in form) + ")" for form in self.forms if len(form) > 1]
+        found = []
+        if lone := ", ".join(names[index] for index in self.lone_references):
+            found.append(
+                f"no other reference is like {lone}; a lone reference may be a stranger's, so gets no cheque accepted"
+            )
+        if len(groups) > 1:
+            found.append(
+                f"the references fall into unlike groups; check that each is this signer's: {' '.join(groups)}"
+            )
+        return found
 
     @property
     def distinct_references(self) -> list[Template]:
@@ -33,6 +56,9 @@ class Comparison:
     norms: Floats
     references: int
     like_forgery: bool = False
+    lone_reference: bool = False  # It is most like a reference that is unlike the signer's others.
+    shares_print: bool = False  # Print or a stamp, on it and on a reference, may be what matches.
+    inconclusive: bool = False  # A mismatch would be the fault of poor references or of another pen.
 
 
 @dataclass(frozen=True)

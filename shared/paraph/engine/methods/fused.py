@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from paraph.engine.arrays import Mask
+from paraph.engine.arrays import Floats, Mask
 from paraph.engine.classification.fusion import Fusion, fuse
+from paraph.engine.classification.grouping import groups_of
 from paraph.engine.classification.measures import LR_ON_PATCHES, MEASURES, PARTS, measure
 from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.canvas import lay_out
@@ -21,6 +22,10 @@ from paraph.engine.methods.model_files import NETWORK, Figures, fingerprint, nam
 NAME = "fused"
 # Two scans of one signature are closer than this, and two signatures hardly ever.
 DUPLICATE_LOG_DISTANCE = -2.8
+# On the training writers, 95% of genuine pairs are closer than this, and 2% of strangers' are.
+ALIKE_LOG_DISTANCE = -1.32
+# A loose hand's references stay together while they are within this of its two most alike.
+SPREAD_WITHIN_FORM = 0.3
 MAX_OWN_COMPARISONS = 20
 ALIKE_TO_UNLIKE = (0.17, 0.45)  # The patch costs that a picture's colours span.
 
@@ -46,25 +51,25 @@ class Fused:
         return describe_patches(lay_out(ink), self._network)
 
     def profile(self, references: list[Template], forgeries: list[Template]) -> Profile:
+        distances = _mutual_distances(references)
         # A second scan of one signature is no second reference: it would pass for a very steady hand.
         distinct: list[int] = []
-        for index, reference in enumerate(references):
-            if not distinct or _nearest(reference, [references[each] for each in distinct]) > DUPLICATE_LOG_DISTANCE:
+        for index in range(len(references)):
+            if distances[index, distinct].min(initial=0) > DUPLICATE_LOG_DISTANCE:
                 distinct.append(index)
-        own = [
-            measure(references[index], [references[other] for other in distinct if other != index])
-            for index in distinct[:MAX_OWN_COMPARISONS]
-            if len(distinct) > 1
-        ]
-        norms = np.mean(own, axis=0) if own else np.zeros(len(MEASURES))
-        return Profile(references, forgeries, norms, frozenset(range(len(references))) - set(distinct))
+        forms = tuple(tuple(distinct[at] for at in form) for form in _forms(distances[np.ix_(distinct, distinct)]))
+        norms = np.array([_own_spread([references[index] for index in form]) for form in forms])
+        return Profile(references, forgeries, norms, frozenset(range(len(references))) - set(distinct), forms)
 
     def compare(self, questioned: Template, profile: Profile) -> Comparison:
-        references = profile.distinct_references
-        measures = measure(questioned, references)
+        """With the one form that it is most like, so that the distance between forms never passes for a loose hand."""
+        forms = [[profile.references[index] for index in form] for form in profile.forms]
+        place = int(np.argmin([_nearest(questioned, form) for form in forms])) if len(forms) > 1 else 0
+        measures = measure(questioned, forms[place])
         nearest = measures[MEASURES.index("nearest_distance")]
-        like_forgery = bool(profile.forgeries) and bool(_nearest(questioned, profile.forgeries) < nearest)
-        return Comparison(measures, profile.norms, len(references), like_forgery)
+        like_forgery = bool(profile.forgeries) and bool(_nearest(questioned, profile.forgeries) <= nearest)
+        lone = profile.forms[place][0] in profile.lone_references
+        return Comparison(measures, profile.norms[place], len(forms[place]), like_forgery, lone)
 
     def score_parts(self, comparison: Comparison) -> dict[str, float]:
         measures, own = (
@@ -83,3 +88,25 @@ class Fused:
 
 def _nearest(questioned: Template, others: list[Template]) -> float:
     return float(match_patches(questioned, shortlist(questioned, others)).log_distances.min())
+
+
+def _mutual_distances(references: list[Template]) -> Floats:
+    distances = np.zeros((len(references),) * 2)
+    for index in range(1, len(references)):
+        distances[index, :index] = match_patches(references[index], references[:index]).log_distances
+    return distances + distances.T
+
+
+def _forms(distances: Floats) -> list[list[int]]:
+    """The ways in which a signer signs. If no two references are alike, each stands alone."""
+    closest = distances[np.triu_indices(len(distances), 1)].min(initial=0)
+    reach = max(ALIKE_LOG_DISTANCE, closest + SPREAD_WITHIN_FORM) if closest <= ALIKE_LOG_DISTANCE else -np.inf
+    return groups_of(-distances, -reach)
+
+
+def _own_spread(form: list[Template]) -> Floats:
+    """The mean measures of each reference against the rest."""
+    if len(form) == 1:
+        return np.zeros(len(MEASURES))
+    tried = range(min(len(form), MAX_OWN_COMPARISONS))
+    return np.mean([measure(form[index], form[:index] + form[index + 1 :]) for index in tried], axis=0)

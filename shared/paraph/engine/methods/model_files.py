@@ -9,6 +9,7 @@ import msgspec
 
 from paraph.engine.classification.thresholds import Thresholds
 from paraph.engine.features.template import TEMPLATE_FORMAT
+from paraph.engine.imaging.cleaning import cleaner_digest
 from paraph.errors import BadSetting
 
 MODEL_FORMAT = 1
@@ -54,7 +55,7 @@ def write_model(folder: Path, method: str, figures: Figures, base: Path, network
 
 
 def fingerprint(*contents: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode([TEMPLATE_FORMAT, *contents])).hexdigest()
+    return hashlib.sha256(msgspec.msgpack.encode([TEMPLATE_FORMAT, cleaner_digest(), *contents])).hexdigest()
 
 
 def named(method: str, *contents: object) -> str:

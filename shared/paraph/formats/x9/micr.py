@@ -12,6 +12,8 @@ _LEADING_SERIAL = re.compile(r"(\d{3,5})[ -]+(\d[\d -]*)", re.ASCII)
 class Reading(NamedTuple):
     account: str
     serial: str | None
+    as_printed: str  # the account, with its spaces and dashes
+    with_code: str | None  # the serial with the transaction code beside it, which may after all be a part of it
 
 
 def read_micr(routing: str, on_us: str, auxiliary: str) -> list[Reading]:
@@ -21,9 +23,11 @@ def read_micr(routing: str, on_us: str, auxiliary: str) -> list[Reading]:
     if not fields:
         fields, tail = [tail], ""
     number, serial = fields[-1], auxiliary.strip("/ ").partition("/")[0]
+    with_code = None
     if not serial and len(tail) >= MIN_SERIAL_DIGITS:
         # A transaction code may stand beside the serial.
         serial = next((group for group in re.split("[ -]+", tail) if len(group) >= MIN_SERIAL_DIGITS), tail)
+        with_code = _serial(tail) if serial != tail else None
     if not serial and len(fields) > 1:
         serial = fields[-2]
 
@@ -33,8 +37,11 @@ def read_micr(routing: str, on_us: str, auxiliary: str) -> list[Reading]:
     if not is_micr_account(f"{routing}:{number}"):
         return []
     # With a leading group of zeros, both readings are one account.
-    distinct = {canonical_account(f"{routing}:{number}"): _serial(serial) for number, serial in reversed(readings)}
-    return [Reading(*reading) for reading in reversed(distinct.items())]
+    distinct: dict[str, Reading] = {}
+    for digits, its_serial in readings:
+        account = canonical_account(printed := f"{routing}:{digits}")
+        distinct.setdefault(account, Reading(account, _serial(its_serial), printed, with_code))
+    return list(distinct.values())
 
 
 def _serial(text: str) -> str | None:

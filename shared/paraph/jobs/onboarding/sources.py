@@ -1,11 +1,13 @@
 """The references in a folder tree, a CSV manifest or a cash letter of paid cheques."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from paraph.bank.accounts.names import DEFAULT_SIGNER, canonical_account, checked_name, is_micr_account, readable_serial
+from paraph.bank.accounts.registry import Registry
+from paraph.bank.references.held import withdraw
 from paraph.engine.limits import MAX_VETTED
 from paraph.errors import BadCashLetter, BadDataset, BadInput, BadTable, notify
 from paraph.formats.tables import read_table
@@ -76,9 +78,7 @@ def from_manifest(path: Path) -> Iterator[Entry | ReportLine]:
             yield _entry(f"{source}: {image}", row.cells["account"], row.cells.get("signer", DEFAULT_SIGNER), located)
 
 
-def from_letter(
-    path: Path, returned: Returned, choose: Callable[[Sequence[str]], str], spool: Path
-) -> Iterator[Entry | ReportLine]:
+def from_letter(path: Path, returned: Returned, registry: Registry, spool: Path) -> Iterator[Entry | ReportLine]:
     """The images wait in `spool`, since an account's cheques lie all over the letter."""
     taken, unmatched = Counter[str](), {place for serials in returned.values() for place in serials.values()}
     with path.open("rb") as file:
@@ -96,12 +96,17 @@ def from_letter(
                 yield ReportLine("refused", source, str(cheque.problem))
                 continue
             try:
-                account = choose([reading.account for reading in cheque.readings])
+                account = registry.choose([reading.account for reading in cheque.readings])
             except BadInput as error:
                 yield ReportLine("refused", source, str(error))
                 continue
             if any(_returned_as(each, returned) for each in cheque.readings if each.account == account):
-                yield ReportLine("skipped", source, "it is, or may be, on the list of returned cheques", account)
+                taken_out = "; an earlier run enrolled it, and that is undone" * bool(
+                    withdraw(registry, account, cheque.image)
+                )
+                yield ReportLine(
+                    "skipped", source, f"it is, or may be, on the list of returned cheques{taken_out}", account
+                )
             elif taken[account] >= MAX_VETTED:
                 yield ReportLine(
                     "skipped", source, f"the account already has {MAX_VETTED} cheques in this letter", account
@@ -111,7 +116,7 @@ def from_letter(
                 (spool / str(number)).write_bytes(cheque.image)
                 yield Entry(source, account, None, str(spool / str(number)))
     for place in (place for serials in returned.values() for place in serials.values() if place in unmatched):
-        notify(f"{place} matches no cheque of this letter; if it is mistyped, that cheque is enrolled")
+        notify(f"{place} matches no cheque of this letter; if it is mistyped, correct it and run this again")
 
 
 def read_returned(path: Path) -> Returned:
@@ -137,7 +142,7 @@ def warn_of_unroutable(accounts: Iterable[str]) -> None:
     for fault, names in kinds.items():
         if names:
             some = ", ".join(names[:EXAMPLES]) + (", ..." if names[EXAMPLES:] else "")
-            notify(f"{len(names)} accounts {fault}, so no cash letter will find them: {some}")
+            notify(f"no cash letter will find the accounts that {fault} ({len(names)}): {some}")
 
 
 def _returned_as(reading: Reading, returned: Returned) -> set[str]:

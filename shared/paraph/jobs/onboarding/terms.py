@@ -18,7 +18,7 @@ from paraph.formats.tables import Row, read_table
 from paraph.jobs.onboarding.sources import ReportLine, warn_of_unroutable
 
 FLAGS = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
-DATE_HEADING = re.compile(r"date|day|effective|expir|(?<![a-z])(from|until|since|start|end|valid|as.of)", re.I)
+DATE_HEADING = re.compile(r"date|day|effective|expir|(?<![a-z])(from|when|until|since|start|end|valid|as.of)", re.I)
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = re.compile(
     rf"\d{{1,4}}([-/.])\d\d?\1\d{{1,4}}(?!\d)|20\d\d[01]\d[0-3]\d$|(\d\d?[a-z]*[-/. ]+)?{MONTH}[-/., ]+\d", re.I

@@ -98,7 +98,8 @@ class ChequeStages:
     def _present(self, account: str, described: pipeline.Described) -> Precedents:
         claim, imprints = self._claim, [each.template.imprint for each in described.signatures]
         item, serial = claim.fields.get("item") or claim.job_id, serial_on(account, claim.fields)
-        return self._resources.presentments.present(account, item, serial, self._job.amount, imprints, claim.token)
+        serials = [serial, claim.fields.get("other_serial")]
+        return self._resources.presentments.present(account, item, serials, self._job.amount, imprints, claim.token)
 
     def _identify(self, described: pipeline.Described) -> Identified:
         claim, directory = self._claim, self._resources.directory

@@ -1,7 +1,10 @@
 """The stages of an enrolment."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import NamedTuple
 
 from paraph.bank.accounts.registry import Reference
@@ -42,23 +45,22 @@ class EnrolmentStages:
         check_reference_count(len(self._job.images))
         if self._job.vet and len(self._job.images) > MAX_VETTED:
             raise UnusableReference(f"a vetted enrolment may have at most {MAX_VETTED} images")
-        samples, refusals = [], []
+        samples, refusals = Samples([], [])
         for index, url in enumerate(self._job.images):
-            with naming(f"image {index + 1}" if own_upload(self._resources.store, self._job.account, url) else url):
-                try:
-                    image = self._fetch(url)
-                    samples += [Sample(index, _hash(image), each) for each in self._signatures(image)]
-                except BadInput as error:
-                    if not self._job.vet:
-                        raise
-                    refusals.append(UnusedImage(index, False, str(error)))
+            with self._refusing(index, refusals):
+                image = self._fetch(url)
+                samples += [Sample(index, _hash(image), each) for each in self._signatures(image)]
         return pack_output(self._method.model, (samples, refusals))
 
     def features(self) -> bytes:
         samples, refusals = unpack_output(self._claim.input, self._method.model, Samples)
-        described = [
-            replace(each, template=pipeline.describe(each.signature, self._method).template) for each in samples
-        ]
+        described = []
+        for index, found in groupby(samples, lambda each: each.image):
+            templates = [(each, pipeline.describe(each.signature, self._method).template) for each in found]
+            with self._refusing(index, refusals):
+                if self._job.signer is not None:
+                    pipeline.check_one_hand([template for _, template in templates], self._method)
+                described += [replace(each, template=template) for each, template in templates]
         return pack_output(self._method.model, (described, refusals))
 
     def match(self) -> bytes:
@@ -90,9 +92,21 @@ class EnrolmentStages:
             if key := own_upload(self._resources.store, self._job.account, url):
                 self._resources.store.delete(key)
 
+    @contextmanager
+    def _refusing(self, index: int, refusals: list[UnusedImage]) -> Iterator[None]:
+        """A bad image fails the whole enrolment, unless it is vetted."""
+        url = self._job.images[index]
+        with naming(f"image {index + 1}" if own_upload(self._resources.store, self._job.account, url) else url):
+            try:
+                yield
+            except BadInput as error:
+                if not self._job.vet:
+                    raise
+                refusals.append(UnusedImage(index, False, str(error)))
+
     def _signatures(self, image: bytes) -> list[Signature]:
         if self._job.signer is not None:
-            return [pipeline.reference_signature(image, self._job.region)]
+            return pipeline.specimens(image, self._job.region)
         return pipeline.reference_signatures(image, self._job.region)
 
     def _specimen(self, sample: Sample) -> Specimen:

@@ -22,7 +22,7 @@ class StageResources:
         self.images = Images(self.store, settings.image_urls)
         self.method = load_method(settings.method, settings.model)
         self.registry = Registry(self.store, redis, settings.zone)
-        self.profiles = Profiles(self.registry, self.method)
+        self.profiles = Profiles(self.registry, self.method, budget_s=settings.stage_limit_s / 4)
         self.presentments = Presentments(self.store, redis, settings.history_days)
 
     def check(self) -> None:

@@ -7,10 +7,13 @@ import numpy as np
 
 from paraph.engine.arrays import Floats, Grey, Mask
 from paraph.engine.imaging.decoding import Scan
+from paraph.engine.imaging.lighting import is_bitonal
 from paraph.verdict import Box
 
 NOMINAL_WIDTH_PX = 1400
 NATIVE_WIDTHS_PX = (1100, 1800)  # Cheques are 6 to 8.75 inches wide. At about 200 dpi the pixels are used as they are.
+MIN_CHEQUE_ASPECT, MAX_CHEQUE_ASPECT = 1.7, 2.9  # A narrower page has lost an end.
+MIN_JUDGED_CHEQUE_PX = 560  # About 100 dpi.
 THUMBNAIL_PX = 300
 MAX_SKEW_DEG, IGNORED_SKEW_DEG = 12, 0.6
 INK_SHARE_OF_PRINT = 0.3  # Of the contrast between paper and the darkest print. Ballpoint is paler than print.
@@ -119,7 +122,7 @@ def _render(scan: Scan, corners: Floats) -> Page:
         matrix = np.linalg.inv(centres) @ np.diag([*(shrunk / pixels.shape[::-1]), 1]) @ to_image @ centres
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         pixels = cv2.warpPerspective(small, matrix, size.tolist(), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    if not cv2.countNonZero(cv2.inRange(scan.pixels[::4], np.array(1), np.array(254))):
+    if is_bitonal(scan.pixels):
         return Page((pixels < 150).view(np.uint8), to_image, 1.0)
     return Page(*_threshold(pixels, to_image))
 

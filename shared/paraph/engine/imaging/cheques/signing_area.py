@@ -1,14 +1,13 @@
 """Pick the signatures out of the handwriting at the lower right of a page."""
 
-from typing import NamedTuple
-
 import cv2
 import numpy as np
 
 from paraph.engine.arrays import Flags, Mask
-from paraph.engine.imaging.cheques.cleaning import handwriting, handwriting_odds, is_unclear
-from paraph.engine.imaging.ink import bounding_box, crop, median_filter
+from paraph.engine.imaging.cleaning import clean
+from paraph.engine.imaging.ink import bounding_box, crop
 from paraph.engine.imaging.marks import Marks, find_marks
+from paraph.engine.imaging.quality import Lifted, lifted
 from paraph.verdict import Box
 
 # Shares of the page. The search starts further out than a signature's centre may lie, since its strokes reach there.
@@ -24,12 +23,6 @@ MIN_STACKED_HEIGHT_PX = 28
 MIN_STACKED_ASPECT = 1.2
 
 
-class Lifted(NamedTuple):
-    ink: Mask
-    box: Box  # on the page
-    unclear: bool
-
-
 def search_zone(page: Mask) -> Box:
     height, width = page.shape
     left, top = round(SEARCH_FROM[0] * width), round(SEARCH_FROM[1] * height)
@@ -41,8 +34,8 @@ def signatures_in(page: Mask, zone: Box, anywhere: bool) -> list[Lifted]:
     ink = crop(page, zone)
     if not bounding_box(ink):
         return []
-    odds = handwriting_odds(ink)
-    marks = find_marks(median_filter(handwriting(ink, odds)))
+    cleaned = clean(ink)
+    marks = find_marks(cleaned.handwriting)
     # Handwriting that stands on the line for the amount in words, or above it, is not a signature.
     floor = 0 if anywhere else max(CENTRE_FROM[1] * page.shape[0], _amount_line(page)) - zone.y
     seeds = (marks.areas >= MIN_MARK_PX) & (marks.centres[:, 1] > floor)
@@ -53,10 +46,9 @@ def signatures_in(page: Mask, zone: Box, anywhere: bool) -> list[Lifted]:
     found = []
     for group in [seeds] if anywhere else _split(marks, seeds, page.shape[1]):
         centre = np.average(marks.centres[group, 0], weights=marks.areas[group]) + zone.x
-        if anywhere or centre > CENTRE_FROM[0] * page.shape[1]:
-            kept, box = marks.ink(_with_small_marks(marks, group, others=seeds & ~group))
-            unclear = is_unclear(ink, odds, box, cv2.countNonZero(kept))
-            found.append(Lifted(kept, box._replace(x=box.x + zone.x, y=box.y + zone.y), unclear))
+        kept, box = marks.ink(_with_small_marks(marks, group, others=seeds & ~group))
+        if (anywhere or centre > CENTRE_FROM[0] * page.shape[1]) and not cleaned.is_scrap(kept, box):
+            found.append(lifted(cleaned, kept, box)._replace(box=box._replace(x=box.x + zone.x, y=box.y + zone.y)))
     return found
 
 
