@@ -79,6 +79,33 @@ def test_ink_that_the_references_share_holds_a_signature_that_it_would_carry(per
     assert {each.decision for each in carried} == {"review"}
 
 
+def under_a_large_stamp(signature):
+    """A small signature on a stamp that is most of the ink."""
+    page = np.pad(cv2.resize(SampleSigner(1).pixels(), (700, 160)), 40, constant_values=255)
+    if signature is not None:
+        small = cv2.resize(crop(signature, bounding_box(signature < 128)), (230, 70), interpolation=cv2.INTER_AREA)
+        page[20:90, 280:510] = np.minimum(page[20:90, 280:510], small)
+    return page
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize("shorter", [0.08, 0.14, 0.2, 0.3])
+def test_a_stamp_that_is_photographed_at_an_angle_is_still_shared(person, count, shorter):
+    signer = paraph.enrol([under_a_large_stamp(person.pixels()) for _ in range(count)])
+    corners = np.float32([[0, 0], [0, 240], [780, 0], [780, 240]])
+    angle = cv2.getPerspectiveTransform(corners, corners + np.float32([[0, 0], [0, 0], [0, 120], [0, -120]]) * shorter)
+    for signature in (None, *(SampleSigner(seed).pixels() for seed in range(20, 24))):
+        photo = cv2.warpPerspective(under_a_large_stamp(signature), angle, (780, 240), borderValue=255)
+        assert paraph.verify(photo, signer).decision == "review"
+
+
+def test_a_facsimile_passes_only_whole(person):
+    signer = paraph.enrol([whole := under_a_large_stamp(person.pixels())], facsimile=True)
+    shown = [whole, under_a_large_stamp(None), under_a_large_stamp(SampleSigner(20).pixels())]
+    turned = (reshaped(each, cv2.getRotationMatrix2D((0, 0), 2, 1)[:, :2]) for each in shown)
+    assert [paraph.verify(each, signer).decision for each in turned] == ["accept", "review", "review"]
+
+
 @pytest.mark.parametrize("form", [captions, box])
 def test_a_signature_in_a_printed_field_is_judged_as_if_it_stood_alone(form, person, references):
     rng, signer = np.random.default_rng(0), paraph.enrol(references)

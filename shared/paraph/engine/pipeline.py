@@ -14,13 +14,13 @@ from paraph.engine.imaging.finding import find_signatures
 from paraph.engine.imaging.signature import Findings, Signature
 from paraph.engine.imaging.sources import ImageSource, name_of, naming
 from paraph.engine.matching.copies import is_copy
-from paraph.engine.matching.shared_ink import shared_among, shares_ink
+from paraph.engine.matching.shared_ink import is_whole_copy, shared_among, shares_ink
 from paraph.engine.methods.contract import PEN, Comparison, Method, Profile
 from paraph.engine.methods.scoring import as_score
 from paraph.errors import UnusableReference
 from paraph.verdict import Box, Reason
 
-NEEDS_REGION = "has more than one signature; give the region of this signer's"
+NEEDS_REGION = "has more than one signature; crop it to this signer's, or give their region"
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,10 @@ def _compare(questioned: DescribedSignature, profile: Profile, method: Method, c
     if as_score(odds) >= thresholds.accept_from:
         both_mixed = questioned.template.mixed and any(each.mixed for each in references)
         # The whole of a copy coincides. That is either a reason of its own, or a facsimile, as it should be.
-        shares_print = both_mixed or (not copied and shares_ink(questioned.template, references, profile.shared_ink))
+        whole = copied and is_whole_copy(questioned.template, profile.references)
+        shares_print = both_mixed or (
+            not whole and shares_ink(questioned.template, profile.references, profile.shared_ink)
+        )
     only_the_pen = as_score(odds - parts.get(PEN, 0)) >= thresholds.reject_below
     poor_references = 2 * sum(each.poor for each in references) > len(references)
     return replace(comparison, shares_print=shares_print, inconclusive=only_the_pen or poor_references)
@@ -95,7 +98,7 @@ def describe(signature: Signature, method: Method) -> DescribedSignature:
 
 def make_profile(references: list[Template], forgeries: list[Template], method: Method) -> Profile:
     profile = method.profile(references, forgeries)
-    return replace(profile, shared_ink=shared_among(profile.distinct_references))
+    return replace(profile, shared_ink=shared_among(references, profile.duplicates))
 
 
 def reference_signatures(image: ImageSource, region: Box | None = None) -> list[Signature]:
@@ -113,7 +116,9 @@ def specimens(image: ImageSource, region: Box | None = None) -> list[Signature]:
 
 def check_one_hand(templates: list[Template], method: Method) -> None:
     if len(templates) > 1 and len(method.profile(templates, []).forms) != 1:
-        raise UnusableReference("has handwriting that is not all one signature; give the region of this signer's")
+        raise UnusableReference(
+            "has handwriting that is not all one signature; crop it to this signer's, or give their region"
+        )
 
 
 def reference_signature(

@@ -80,6 +80,12 @@ def test_a_card_enrols_each_specimen_of_one_person(service, person):
     assert (verdict.decision, verdict.score) == ("accept", paraph.verify(questioned, signer).score)
 
 
+def test_a_card_with_little_print_enrols_both_of_its_columns(person):
+    places = [(x, y) for y in (150, 450, 750) for x in (60, 850)]
+    image = page((1100, 1500), ["Specimens"], [person.pixels() for _ in places], places)
+    assert len(paraph.enrol([image]).references) == 6
+
+
 def test_a_card_with_two_hands_needs_a_region_and_is_no_cheque(service):
     ann, bob, _ = people().values()
     image = card(ann.pixels(), ann.pixels(), bob.pixels())

@@ -19,7 +19,7 @@ BLOCK_PX, STRIDE_PX = 4, 32
 DOUBTFUL_LOG_ODDS = -1.5
 SURE_LOG_ODDS, MIN_SURE_SHARE = 3.0, 0.4  # A piece of ink with this share of sure pixels is firm.
 MIN_FIRM_SHARE, NEAR_FIRM_PX = 0.6, 20
-MAX_SURE_IN_SCRAP = 0.05
+MAX_SURE_IN_SCRAP, MIN_PRINT_IN_SCRAP = 0.05, 0.3
 PRINT_LOG_ODDS = -3.5  # Ink below this is surely print.
 MIN_LIKELY_SHARE = 0.3  # Of a piece of doubtful ink, for it to be kept.
 MAX_STRAY_PRINT = 0.03  # With less sure print than this, the page has none, and every stroke on it is kept.
@@ -38,7 +38,8 @@ class Cleaned:
 
     def is_scrap(self, kept: Mask, box: Box) -> bool:
         """Part of a pattern can pass for a stroke, but not for a sure one."""
-        return self.has_print and bool(np.mean(crop(self.odds, box)[kept > 0] > SURE_LOG_ODDS) < MAX_SURE_IN_SCRAP)
+        sure = np.mean(crop(self.odds, box)[kept > 0] > SURE_LOG_ODDS)
+        return bool(sure < MAX_SURE_IN_SCRAP) and self.print_left(kept, box) > MIN_PRINT_IN_SCRAP
 
     def print_left(self, kept: Mask, box: Box) -> float:
         """The expected share of print in a signature."""

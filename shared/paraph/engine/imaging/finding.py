@@ -41,11 +41,11 @@ def find_signatures(scan: Scan, region: Box | None = None, may_be_card: bool = F
     small = binarise(scan.pixels) if scan.pixels.size < MAX_QUICK_PX else None
     few_marks = small is not None and cv2.connectedComponents(small)[0] <= 2 * MIN_PRINTED_GLYPHS
     if few_marks or max(height, width) < MIN_CHEQUE_PX:
-        return in_snippet(scan, region)
+        return in_snippet(scan, region, may_be_card=may_be_card)
     page = straighten(scan)
     found = find_type(page.ink)
     if not is_cheque(found, *page.ink.shape):
-        return in_snippet(scan, region)
+        return in_snippet(scan, region, may_be_card=may_be_card)
     # A card has no code line to say which way is up, so it is read as it was given.
     if (region or may_be_card) and _is_card(page, found, scan):
         return in_snippet(scan, region, card=not region)

@@ -24,8 +24,8 @@ MAX_CLEANED_PX = 4_500_000
 MARGIN_PX = 8  # Paper around the ink, which shows the cleaner that its strokes end there.
 
 
-def in_snippet(scan: Scan, region: Box | None, card: bool = False) -> Findings:
-    """On a `card`, each body of handwriting is a signature of its own."""
+def in_snippet(scan: Scan, region: Box | None, card: bool = False, may_be_card: bool = False) -> Findings:
+    """On a `card`, each body of handwriting is a signature of its own. One with little print shows by its rows."""
     area = region or Box(0, 0, *scan.pixels.shape[::-1])
     given = crop(scan.pixels, area)
     pixels = _squared(given, scan.pixel_aspect)
@@ -44,6 +44,8 @@ def in_snippet(scan: Scan, region: Box | None, card: bool = False) -> Findings:
         return Box(*np.round([*corner, *box[2:] * steps]).astype(int).tolist())
 
     bodies = _bodies_of_handwriting(cleaned, card)
+    if may_be_card and cleaned.has_print and not region and len(bodies) > 1:
+        bodies = _bodies_of_handwriting(cleaned, card := True)
     flaws = [unfit_to_judge(ink) for ink, _ in bodies]
     found = [lifted(cleaned, *body) for body, flaw in zip(bodies, flaws, strict=True) if not flaw]
     signatures = [Signature.of(ink, in_image(box), mixed, poor) for ink, box, mixed, poor in found]

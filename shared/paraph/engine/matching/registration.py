@@ -1,4 +1,4 @@
-"""Lay points exactly on a signature's strokes. A map is (3, 2), and takes rows of x, y and 1."""
+"""Lay points exactly on a signature's strokes. A map has a row for each term: x, y, 1 and perhaps two more."""
 
 import cv2
 import numpy as np
@@ -6,7 +6,7 @@ import numpy as np
 from paraph.engine.arrays import Floats, Indices
 from paraph.engine.features.imprint import MARGIN_PX
 
-_STIFFNESS = np.diag([0.1, 0.1, 0.02] * 2).astype(np.float32)
+_STIFFNESS = {len(terms): np.diag(np.float32(terms * 2)) for terms in ([0.1, 0.1, 0.02], [0.1, 0.1, 0.02, 0.1, 0.1])}
 
 
 def distance_field(strokes: Indices) -> Floats:
@@ -24,12 +24,12 @@ def sample(field: Floats, points: Floats) -> Floats:
 
 def precise_step(points: Floats, samples: Floats, tolerance: float) -> Floats:
     """One robust Gauss-Newton step for each map."""
-    distances = samples[..., :1]
+    distances, terms = samples[..., :1], points.shape[-1]
     jacobian = np.concatenate([samples[..., 1:2] * points, samples[..., 2:] * points], axis=2)
     weighted = (jacobian / (1 + (distances / tolerance) ** 2)).swapaxes(1, 2)
     return (
-        np.linalg.solve(weighted @ jacobian + _STIFFNESS, weighted @ distances)
-        .reshape(-1, 2, 3)
+        np.linalg.solve(weighted @ jacobian + _STIFFNESS[terms], weighted @ distances)
+        .reshape(-1, 2, terms)
         .swapaxes(1, 2)
         .astype(np.float32)
     )

@@ -1,7 +1,7 @@
 """What a method does at each stage."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from paraph.engine.arrays import Floats, Mask
@@ -22,7 +22,7 @@ class Profile:
     norms: Floats  # what the method has learnt from comparing these with each other
     duplicates: frozenset[int] = frozenset()  # references that are only another scan of an earlier one
     forms: tuple[tuple[int, ...], ...] = ()  # the distinct references in groups that are alike, if the method can tell
-    shared_ink: tuple[float, ...] = ()  # for each distinct reference, how much of its ink the others have too
+    shared_ink: Mapping[int, float] = field(default_factory=dict)  # how much of a reference's ink the others have too
 
     @property
     def lone_references(self) -> list[int]:
@@ -35,7 +35,7 @@ class Profile:
         found = []
         if lone := ", ".join(names[index] for index in self.lone_references):
             found.append(
-                f"no other reference is like {lone}; a lone reference may be a stranger's, so gets no cheque accepted"
+                f"no other reference is like {lone}; it may be a stranger's, so a cheque that matches it goes to review"
             )
         if len(groups) > 1:
             found.append(
