@@ -92,6 +92,8 @@ def night(writers: list[Account], cheques: int, store: str) -> Iterator[Row]:
         yield from (
             Row(f"{truth}, {decision}", count, "cheques") for (truth, decision), count in sorted(decided.items())
         )
+        reasons = Counter(reason for each in results for reason in each["reasons"])
+        yield from (Row(f"`{reason}`", count, "cheques") for reason, count in reasons.most_common())
         if len(results) != cheques or answered.keys() != truths.keys():
             raise SystemExit(f"{cheques:,} cheques got {len(results):,} verdicts: {counts}")
 

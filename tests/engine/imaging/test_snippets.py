@@ -103,3 +103,9 @@ def test_the_back_of_a_cheque_is_no_signature_even_if_the_holder_endorsed_it(per
     assert paraph.verify(back, paraph.enrol(references)).reasons == ("unclear_signature",)
     with pytest.raises(UnusableReference):
         paraph.enrol([back])
+
+
+@pytest.mark.real_data
+def test_neat_lettering_is_never_refused_as_print(real_data):
+    paths = sorted(real_data.glob("signatures/train/hindi/*/genuine/*"))
+    assert {pipeline.preprocess(path).problem for path in paths} == {None}

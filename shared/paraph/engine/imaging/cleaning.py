@@ -35,6 +35,7 @@ class Cleaned:
     ink: Mask  # as it was given
     odds: Floats
     has_print: bool
+    sure_print: float  # as a share of the ink
 
     def is_scrap(self, kept: Mask, box: Box) -> bool:
         """Part of a pattern can pass for a stroke, but not for a sure one."""
@@ -72,9 +73,10 @@ def clean(ink: Mask, shrink: float = 1.0) -> Cleaned:
     """The network sees the ink at this scale, which should make it about 200 dpi."""
     odds = handwriting_odds(ink) if shrink == 1 else _odds_at(ink, shrink)
     inked = odds[ink.view(bool)]
-    has_print = bool(np.mean(inked < PRINT_LOG_ODDS) > MAX_STRAY_PRINT or np.mean(inked > 0) < MIN_HANDWRITING)
+    sure_print = float(np.mean(inked < PRINT_LOG_ODDS))
+    has_print = bool(sure_print > MAX_STRAY_PRINT or np.mean(inked > 0) < MIN_HANDWRITING)
     kept = _handwriting(ink, odds) if has_print else ink
-    return Cleaned(median_filter(kept), ink, odds, has_print)
+    return Cleaned(median_filter(kept), ink, odds, has_print, sure_print)
 
 
 def _odds_at(ink: Mask, scale: float) -> Floats:

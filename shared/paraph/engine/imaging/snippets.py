@@ -21,6 +21,7 @@ MAX_PIXELS = 6_000_000  # A larger image is shrunk first. It is a close photogra
 PEN_PX, BROAD_PEN_PX = 3.2, 4.6
 DIAGONALS_PX = (200, 380)
 MAX_CLEANED_PX = 4_500_000
+MIN_PRINT_AROUND_SCRAP = 0.4
 MARGIN_PX = 8  # Paper around the ink, which shows the cleaner that its strokes end there.
 
 
@@ -65,7 +66,9 @@ def _bodies_of_handwriting(cleaned: Cleaned, card: bool) -> list[tuple[Mask, Box
     printed = (cleaned.ink > cleaned.handwriting).view(np.uint8)
     groups = scattered(marks, printed) if card else one_above_another(marks, np.ones(len(marks.areas), bool))
     bodies = (marks.ink(without_specks(marks, group)) for group in groups)
-    return [body for body in bodies if not cleaned.is_scrap(*body)]
+    # Neat lettering is no surer than a scrap is, but has little sure print around it.
+    patterned = cleaned.sure_print > MIN_PRINT_AROUND_SCRAP
+    return [body for body in bodies if not (patterned and cleaned.is_scrap(*body))]
 
 
 def _squared(pixels: Grey, aspect: float) -> Grey:
