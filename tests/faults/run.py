@@ -165,7 +165,9 @@ def _tally(expected, client, havoc, seconds):
     spans = [(killed, answered[job_id]["at"]) for job_id, killed in havoc.orphans if job_id in answered]
     across = [span for span in spans if any(start < span[1] and end > span[0] for start, end in havoc.outages)]
     archived = {
-        item.job_id for item in Batch(client, "storm").reconcile().items if item.state not in ("pending", "missing")
+        item.job_id
+        for item in Batch(client.backend, "storm").reconcile().items
+        if item.state not in ("pending", "missing")
     }
     bad = {job_id for job_id, outcome in expected.items() if isinstance(outcome, str)}
     return Tally(
