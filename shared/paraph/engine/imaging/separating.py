@@ -37,7 +37,7 @@ def _are_stacked(marks: Marks, upper: Flags, lower: Flags) -> bool:
     (first, one), (second, other) = marks.ink(upper), marks.ink(lower)
     overlap = min(one.x + one.width, other.x + other.width) - max(one.x, other.x)
     heights = [np.count_nonzero(ink.any(axis=1)) for ink in (first, second)]  # A part may be several rows.
-    alike = min(heights) > max(heights) / 3
+    alike = bool(min(heights) > max(heights) / 3)
     return alike and overlap > 0.7 * min(one.width, other.width) and not any(map(unfit_to_judge, (first, second)))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from paraph.engine.arrays import Floats, Indices
 from paraph.engine.features.imprint import MARGIN_PX
 
-_STIFFNESS = {len(terms): np.diag(np.float32(terms * 2)) for terms in ([0.1, 0.1, 0.02], [0.1, 0.1, 0.02, 0.1, 0.1])}
+_STIFFNESS = {terms: np.diag([0.1, 0.1, 0.02, 0.1, 0.1][:terms] * 2).astype(np.float32) for terms in (3, 5)}
 
 
 def distance_field(strokes: Indices) -> Floats:
