@@ -61,7 +61,7 @@ def filled(form, signature, rng):
 
 
 @pytest.mark.parametrize("form", [captions, seal, joined_hand_stamp, box])
-@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize("count", [1, 2, 5])
 def test_a_form_or_stamp_on_both_sides_gets_no_stranger_and_no_blank_accepted(form, count):
     rng = np.random.default_rng(0)
     for person in people().values():

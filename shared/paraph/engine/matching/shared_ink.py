@@ -15,6 +15,7 @@ from paraph.engine.matching.registration import distance_field, precise_step, sa
 # Centrelines.
 REFERENCES_TRIED = 2
 GUESSES = 2  # The likeliest map may lay the signature on the signature, and the next the stamp on the stamp.
+MORE_GUESSES = 3
 GUESS_TOLERANCE_PX = 3.0
 TOLERANCES_PX = (1.5, 0.8, 0.5, 0.4, 0.4)
 MIN_SIZE = 0.5
@@ -45,9 +46,10 @@ def shared_among(references: Sequence[Template], duplicates: Set[int]) -> dict[i
 
 def shares_ink(questioned: Template, references: Sequence[Template], among: Mapping[int, float]) -> bool:
     """`among` is what `shared_among` gave. References that share no ink with each other have no print on them."""
-    if len(among) == 1:
-        # With no other reference to show a stamp, each is laid on the other, since one fit may fail.
-        return any(max(_shares(one, [other])) > SURE_SHARE for one, other in permutations([questioned, references[0]]))
+    # With so few references to show a stamp, the search is longer, and goes both ways, since one fit may fail.
+    pairs = (pair for at in among for pair in permutations([questioned, references[at]]))
+    if len(among) <= 2 and any(max(_shares(one, [other], MORE_GUESSES)) > SURE_SHARE for one, other in pairs):
+        return True
     if len(among) > 2 and np.median([*among.values()]) > SURE_SHARE:
         return True
     suspects = [references[at] for at, share in among.items() if share > SUSPECT_SHARE]
@@ -60,7 +62,7 @@ def is_whole_copy(questioned: Template, references: Sequence[Template]) -> bool:
     return max(_shares(questioned, references)) > WHOLE_SHARE
 
 
-def _shares(questioned: Template, references: Sequence[Template]) -> list[float]:
+def _shares(questioned: Template, references: Sequence[Template], tries: int = GUESSES) -> list[float]:
     """For the nearest references, the share of their strokes that lies, in whole patches, on the questioned ones."""
     ours = questioned.keypoints.vectors
     references = [each for each in references if min(len(ours), len(each.keypoints.points)) > 2]
@@ -74,7 +76,7 @@ def _shares(questioned: Template, references: Sequence[Template]) -> list[float]
         strokes = references[index].strokes
         chosen = strokes[spread(STROKE_POINTS, len(strokes))].astype(np.float32)
         pairs = _keypoints(references[index]), targets[similarities[index].argmax(axis=1)]
-        shares.append(_coinciding(chosen, pairs, field, radius))
+        shares.append(_coinciding(chosen, pairs, field, radius, tries))
     return shares
 
 
@@ -82,8 +84,8 @@ def _keypoints(template: Template) -> Floats:
     return on_centrelines(template.in_ink(template.keypoints.points), template.strokes_scale)
 
 
-def _guesses(sources: Floats, targets: Floats) -> Iterator[Floats]:
-    for _ in range(GUESSES):
+def _guesses(sources: Floats, targets: Floats, tries: int) -> Iterator[Floats]:
+    for _ in range(tries):
         if len(sources) < 3:
             return
         found, agree = cv2.estimateAffinePartial2D(
@@ -95,10 +97,10 @@ def _guesses(sources: Floats, targets: Floats) -> Iterator[Floats]:
         sources, targets = sources[agree.ravel() == 0], targets[agree.ravel() == 0]
 
 
-def _coinciding(strokes: Floats, pairs: tuple[Floats, Floats], field: Floats, radius: float) -> float:
+def _coinciding(strokes: Floats, pairs: tuple[Floats, Floats], field: Floats, radius: float, tries: int) -> float:
     middle, size = strokes.mean(axis=0), np.sqrt(strokes.var(axis=0).sum()) + 1e-6
     centred, sources = (strokes - middle) / size, (pairs[0] - middle) / size
-    guesses = np.array([np.pad(each, ((0, 2), (0, 0))) for each in _guesses(sources, pairs[1])], np.float32)
+    guesses = np.array([np.pad(each, ((0, 2), (0, 0))) for each in _guesses(sources, pairs[1], tries)], np.float32)
     if not len(guesses):
         return 0.0
     points = _terms(centred)[None]
