@@ -20,7 +20,8 @@ from paraph.engine.methods.scoring import as_score
 from paraph.errors import UnusableReference
 from paraph.verdict import Box, Reason
 
-NEEDS_REGION = "has more than one signature; crop it to this signer's, or give their region"
+PICK_ONE = "crop it to this signer's, or give their region"
+NEEDS_REGION = f"has more than one signature; {PICK_ONE}"
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,7 @@ def specimens(image: ImageSource, region: Box | None = None) -> list[Signature]:
 
 def check_one_hand(templates: list[Template], method: Method) -> None:
     if len(templates) > 1 and len(method.profile(templates, []).forms) != 1:
-        raise UnusableReference(
-            "has handwriting that is not all one signature; crop it to this signer's, or give their region"
-        )
+        raise UnusableReference(f"has handwriting that is not all one signature; {PICK_ONE}")
 
 
 def reference_signature(

@@ -28,9 +28,7 @@ class StillLoading(Exception):
 @dataclass(frozen=True)
 class Prepared:
     image_sha256: str
-    ink_digest: (
-        str  # of the ink as this release lifts it, which is not the reference's id if an earlier one enrolled it
-    )
+    ink_digest: str  # as this release lifts the ink; not the reference's id if an earlier one enrolled it
     template: Template
 
 

@@ -24,8 +24,6 @@ PRINT_LOG_ODDS = -3.5  # Ink below this is surely print.
 MIN_LIKELY_SHARE = 0.3  # Of a piece of doubtful ink, for it to be kept.
 MAX_STRAY_PRINT = 0.03  # With less sure print than this, the page has none, and every stroke on it is kept.
 MIN_HANDWRITING = 0.5  # unless less than this is likely to be handwriting
-MAX_PRINT_LEFT = 0.16  # The share of a signature that the network expects to be print.
-MAX_UNSURE_BESIDE = 0.2  # Ink that was dropped, but may have been strokes, as a share of the signature.
 BESIDE_PX = (110, 40)  # About a word, which may have been taken for print.
 
 

@@ -5,11 +5,13 @@ from typing import NamedTuple
 import cv2
 
 from paraph.engine.arrays import Mask
-from paraph.engine.imaging.cleaning import MAX_PRINT_LEFT, MAX_UNSURE_BESIDE, Cleaned
+from paraph.engine.imaging.cleaning import Cleaned
 from paraph.engine.imaging.ink import stroke_length
 from paraph.verdict import Box
 
-# Each is passed by one to three in a hundred of the training writers' signatures.
+MAX_PRINT_LEFT = 0.16  # The share of a signature that the network expects to be print.
+MAX_UNSURE_BESIDE = 0.2  # Ink that was dropped, but may have been strokes, as a share of the signature.
+# Each of these is passed by one to three in a hundred of the training writers' signatures.
 MAX_UPRIGHTNESS = 1.7  # The ink's spread down the page over its spread across.
 MIN_PEN_PX = 1.35
 MIN_PIECE_PX = 45  # The mean length of stroke in a connected piece.

@@ -63,8 +63,10 @@ def _bodies_of_handwriting(cleaned: Cleaned, card: bool) -> list[tuple[Mask, Box
     marks = find_marks(cleaned.handwriting)
     if not len(marks.areas):
         return []
-    printed = (cleaned.ink > cleaned.handwriting).view(np.uint8)
-    groups = scattered(marks, printed) if card else one_above_another(marks, np.ones(len(marks.areas), bool))
+    if card:
+        groups = scattered(marks, printed=(cleaned.ink > cleaned.handwriting).view(np.uint8))
+    else:
+        groups = one_above_another(marks, np.ones(len(marks.areas), bool))
     bodies = (marks.ink(without_specks(marks, group)) for group in groups)
     # Neat lettering is no surer than a scrap is, but has little sure print around it.
     patterned = cleaned.sure_print > MIN_PRINT_AROUND_SCRAP
